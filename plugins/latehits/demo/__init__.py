@@ -1,0 +1,1 @@
+"""Seeded demo data: a GA4 export and device telemetry."""
