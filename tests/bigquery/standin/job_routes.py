@@ -1,0 +1,102 @@
+"""The API's `jobs` resource."""
+
+import uuid
+
+from . import wire
+from .errors import ApiError
+from .jobs import Job
+from .labels import check_labels
+from .routing import PROJECT, route
+
+_POLL_SECONDS = 0.2
+_OF_THE_JOB = ("labels", "dryRun", "jobTimeoutMs")
+
+
+def new_job(standin, request, project, resource):
+    standin.catalog.require("bigquery.jobs.create")
+    reference, configuration = resource.get("jobReference", {}), resource["configuration"]
+    check_labels(configuration.get("labels", {}))
+    job_id = reference.get("jobId") or f"job_{uuid.uuid4().hex}"
+    if any(job.id == job_id for job in standin.jobs):
+        raise ApiError("duplicate", f"Already Exists: Job {project}:{job_id}")
+    location, now = reference.get("location"), standin.catalog.clock()
+    job = Job(project, job_id, location, configuration, request.token, now)
+    standin.jobs.append(job)
+    return job
+
+
+@route("POST", PROJECT + "/jobs")
+def insert_job(standin, request, project):
+    return _start_query(standin, new_job(standin, request, project, request.body)).resource()
+
+
+@route("POST", PROJECT + "/queries")
+def query(standin, request, project):
+    body = request.body
+    configuration = {key: body[key] for key in _OF_THE_JOB if key in body} | {"query": body}
+    resource = {"jobReference": {"location": body.get("location")}, "configuration": configuration}
+    job = _start_query(standin, new_job(standin, request, project, resource))
+    in_micros = body.get("formatOptions", {}).get("useInt64Timestamp")
+    return job.results({**body, "formatOptions.useInt64Timestamp": in_micros})
+
+
+@route("GET", PROJECT + "/queries/{job_id}")
+def query_results(standin, request, project, job_id):
+    job = _job(standin, project, job_id)
+    standin.changed.wait_for(lambda: job.state == "DONE", _POLL_SECONDS)
+    return job.results(request.query)
+
+
+@route("GET", PROJECT + "/jobs/{job_id}")
+def get_job(standin, _request, project, job_id):
+    return _job(standin, project, job_id).resource()
+
+
+@route("POST", PROJECT + "/jobs/{job_id}/cancel")
+def cancel_job(standin, request, project, job_id):
+    job = _job(standin, project, job_id)
+    if job.token != request.token:
+        standin.catalog.require("bigquery.jobs.update")
+    if job.state != "DONE":
+        job.finish(ApiError("stopped", "Job execution was cancelled: User requested cancellation"))
+        standin.changed.notify_all()
+    return {"job": job.resource()}
+
+
+@route("GET", PROJECT + "/jobs")
+def list_jobs(standin, request, project):
+    state, since = request.query.get("stateFilter"), int(request.query.get("minCreationTime", 0))
+    everyones = request.query.get("allUsers", "").lower() == "true"
+    found = [
+        job
+        for job in reversed(standin.jobs)
+        if job.project == project
+        and not job.is_dry_run
+        and state in (None, job.state.lower())
+        and job.created * 1000 >= since
+        and (everyones or job.token == request.token)
+    ]
+    hidden = [] if request.query.get("projection") == "full" else ["configuration"]
+    resources = [
+        {key: value for key, value in job.resource().items() if key not in hidden}
+        | {"state": job.state}
+        for job in found
+    ]
+    return wire.listing("jobs", resources, request.query)
+
+
+def _start_query(standin, job):
+    if job.sql is None:
+        raise ApiError("notImplemented", "The stand-in runs query and load jobs only")
+    if not standin.leaves_running(job):
+        job.run_query(standin.catalog)
+    if job.is_dry_run and job.error:
+        raise job.error
+    return job
+
+
+def _job(standin, project, job_id):
+    for job in reversed(standin.jobs):
+        if (job.project, job.id) == (project, job_id):
+            return job
+    raise ApiError("notFound", f"Not found: Job {project}:{job_id}")

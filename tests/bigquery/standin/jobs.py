@@ -1,0 +1,139 @@
+"""A job: running it, and describing it as the API does."""
+
+import uuid
+from dataclasses import dataclass, field
+
+from . import wire
+from .billing import billed_bytes
+from .catalog import Table
+from .errors import ApiError
+from .sql.executor import Executor
+from .sql.runtime import SqlError
+
+_MAX_QUERY_CHARACTERS = 1024 * 1024
+
+
+@dataclass
+class Job:
+    project: str
+    id: str
+    location: str | None
+    configuration: dict
+    token: str | None
+    created: float
+    state: str = "RUNNING"
+    error: ApiError | None = None
+    statements: list = field(default_factory=list)  # Each an `Outcome`.
+    destination: str | None = None
+
+    @property
+    def sql(self):
+        return self.configuration.get("query", {}).get("query")
+
+    @property
+    def labels(self):
+        return self.configuration.get("labels", {})
+
+    @property
+    def is_dry_run(self):
+        return bool(self.configuration.get("dryRun"))
+
+    @property
+    def scans(self):
+        return [scan for statement in self.statements for scan in statement.scans]
+
+    @property
+    def bytes_processed(self):
+        return sum(statement.bytes_processed for statement in self.statements)
+
+    @property
+    def bytes_billed(self):
+        billed = sum(billed_bytes(statement.bytes_processed) for statement in self.statements)
+        return 0 if self.is_dry_run else billed
+
+    @property
+    def reference(self):
+        return {"projectId": self.project, "jobId": self.id, "location": self.location or "US"}
+
+    def finish(self, error=None):
+        self.state, self.error = "DONE", error
+
+    def run_query(self, catalog):
+        try:
+            self.statements.extend(self._executor(catalog).run(self.sql))
+            self._keep_result(catalog)
+        except SqlError as error:
+            self.finish(
+                ApiError("invalidQuery", str(error).partition("Message: ")[2] or str(error))
+            )
+        except ApiError as error:
+            self.finish(error)
+        else:
+            self.finish()
+
+    def resource(self):
+        configuration = dict(self.configuration)
+        if self.destination:
+            destination = {"destinationTable": wire.reference(self.destination)}
+            configuration["query"] = configuration["query"] | destination
+        status = {"state": self.state}
+        if self.error:
+            status |= {"errorResult": self.error.detail, "errors": [self.error.detail]}
+        return {
+            "jobReference": self.reference,
+            "configuration": configuration,
+            "status": status,
+            "statistics": {"creationTime": wire.millis(self.created), **self._statistics()},
+        }
+
+    def results(self, query):
+        if self.error:
+            raise self.error
+        reply = {"jobReference": self.reference, "jobComplete": self.state == "DONE"}
+        if self.state != "DONE":
+            return reply
+        last = self.statements[-1]
+        reply["totalBytesProcessed"] = str(self.bytes_processed)
+        if last.affected_rows is not None:
+            reply["numDmlAffectedRows"] = str(last.affected_rows)
+        if last.fields:
+            reply |= {
+                "schema": {"fields": last.fields},
+                **wire.row_page(last.fields, last.rows, query),
+            }
+        return reply
+
+    def _executor(self, catalog):
+        query = self.configuration["query"]
+        if query.get("useLegacySql", True):
+            raise ApiError("notImplemented", "The stand-in has no legacy SQL")
+        if len(self.sql) > _MAX_QUERY_CHARACTERS:
+            raise ApiError("invalid", "The query is too large. The maximum is 1024.00K characters.")
+        parameters = tuple(map(wire.parameter, query.get("queryParameters", [])))
+        limit = int(query.get("maximumBytesBilled") or 0)
+        return Executor(catalog, self.project, self.location, parameters, self.is_dry_run, limit)
+
+    def _keep_result(self, catalog):
+        last = self.statements[-1]
+        self.destination = last.target
+        if last.statement_type == "SELECT" and not self.is_dry_run:
+            hidden = f"{self.project}._results"
+            if hidden not in catalog.datasets:
+                catalog.add_dataset(hidden)
+            self.destination = f"{hidden}.anon{uuid.uuid4().hex}"
+            catalog.create(Table(self.destination, last.fields, last.rows))
+
+    def _statistics(self):
+        if not self.statements or self.error:
+            return {}
+        last = self.statements[-1]
+        query = {
+            "statementType": last.statement_type if len(self.statements) == 1 else "SCRIPT",
+            "totalBytesProcessed": str(self.bytes_processed),
+            "totalBytesBilled": str(self.bytes_billed),
+        }
+        if last.affected_rows is not None:
+            query["numDmlAffectedRows"] = str(last.affected_rows)
+        if self.is_dry_run:
+            query["schema"] = {"fields": last.fields}
+        return {"totalBytesProcessed": str(self.bytes_processed), "query": query}

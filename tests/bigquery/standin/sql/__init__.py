@@ -1,0 +1,1 @@
+"""GoogleSQL for the stand-in: analysed and executed by ZetaSQL, never by a look-alike."""

@@ -1,0 +1,124 @@
+"""The days that a condition confines a date or timestamp column to, by constants alone."""
+
+from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
+
+from zetasql.wasi._pb2.zetasql.public import type_pb2
+
+from .engine import function_name
+
+_DAY = timedelta(days=1)
+_MIRRORED = {
+    "$equal": "$equal",
+    "$less": "$greater",
+    "$less_or_equal": "$greater_or_equal",
+    "$greater": "$less",
+    "$greater_or_equal": "$less_or_equal",
+}
+
+
+class Days(NamedTuple):
+    """Both ends are included."""
+
+    first: date = date.min
+    last: date = date.max
+
+    def __and__(self, other):
+        return Days(max(self.first, other.first), min(self.last, other.last))
+
+    def __or__(self, other):
+        return Days(min(self.first, other.first), max(self.last, other.last))
+
+
+def narrowed(*all_bounds):
+    """Several mappings of column id to days, all holding at once."""
+    combined = {}
+    for bounds in all_bounds:
+        for column, days in bounds.items():
+            combined[column] = combined.get(column, Days()) & days
+    return combined
+
+
+def is_never_true(condition):
+    if condition is None:
+        return False
+    if condition.kind == "Literal":
+        return not condition.value.value.bool_value
+    if condition.kind != "FunctionCall":
+        return False
+    arguments = condition.argument_list
+    if function_name(condition) == "$equal" and all(a.kind == "Literal" for a in arguments):
+        return arguments[0].value != arguments[1].value
+    return function_name(condition) == "$and" and any(map(is_never_true, arguments))
+
+
+def bounds_of(condition, engine):
+    """Column id to days, for every row on which `condition` is true."""
+    if condition is None or condition.kind != "FunctionCall":
+        return {}
+    name, arguments = function_name(condition), condition.argument_list
+    if name == "$and":
+        return narrowed(*(bounds_of(argument, engine) for argument in arguments))
+    if name == "$or":
+        return _widest([bounds_of(a, engine) for a in arguments if not is_never_true(a)])
+    if name == "$between":
+        column, first, last = arguments
+        return narrowed(
+            _compared(column, "$greater_or_equal", first, engine),
+            _compared(column, "$less_or_equal", last, engine),
+        )
+    if name == "$in":
+        return _widest([_compared(arguments[0], "$equal", one, engine) for one in arguments[1:]])
+    if name in _MIRRORED:
+        left, right = arguments
+        return _compared(left, name, right, engine) or _compared(
+            right, _MIRRORED[name], left, engine
+        )
+    return {}
+
+
+def _widest(alternatives):
+    widest, *others = alternatives or [{}]
+    for other in others:
+        widest = {
+            column: days | other[column] for column, days in widest.items() if column in other
+        }
+    return widest
+
+
+def _compared(expression, operator, constant, engine):
+    column = _dated_column(expression)
+    if column is None or any(
+        node.kind in ("ColumnRef", "SubqueryExpr") for node in constant.walk()
+    ):
+        return {}
+    value = engine.constant(constant)
+    if value is None:
+        return {}
+    is_moment = isinstance(value, datetime)
+    day = value.date() if is_moment else value
+    starts_day = not is_moment or value.time() == time()
+    days = {
+        "$equal": lambda: Days(day, day),
+        "$less": lambda: Days(last=day - _DAY if starts_day else day),
+        "$less_or_equal": lambda: Days(last=day),
+        "$greater": lambda: Days(first=day if is_moment else day + _DAY),
+        "$greater_or_equal": lambda: Days(first=day),
+    }
+    return {column: days[operator]()}
+
+
+def _dated_column(expression):
+    """The id of the column in `column`, `date(column)` or `cast(column as date)`."""
+    if not _is_dated(expression.type):
+        return None
+    if expression.kind == "Cast":
+        return _dated_column(expression.expr)
+    if expression.kind == "FunctionCall" and function_name(expression) == "date":
+        arguments = expression.argument_list
+        return _dated_column(arguments[0]) if len(arguments) == 1 else None
+    return expression.column.column_id if expression.kind == "ColumnRef" else None
+
+
+def _is_dated(sql_type):
+    return sql_type.type_kind in (type_pb2.TYPE_DATE, type_pb2.TYPE_TIMESTAMP)

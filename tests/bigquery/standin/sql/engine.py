@@ -1,0 +1,106 @@
+"""Google's analyzer and reference engine, over a few tables and query parameters."""
+
+from zetasql.wasi._pb2.zetasql.local_service import local_service_pb2 as service
+
+from . import values
+from .language import FUNCTIONS_BIGQUERY_LACKS, LANGUAGE
+from .runtime import SqlError, call
+from .tree import Node
+
+ROW_NUMBER = "_standin_row"  # A pseudo-column, by which DML finds the rows that it changes.
+_ROW_NUMBER_FIELD = values.field(ROW_NUMBER, "INTEGER")
+
+
+class Engine:
+    def __init__(self, tables, parameters=()):
+        """`parameters` are (field, value) pairs."""
+        self.tables = {table.id: table for table in tables}
+        self.parameters = parameters
+
+    def over(self, *tables):
+        return Engine(tables, self.parameters)
+
+    def analyze(self, sql):
+        request = service.AnalyzeRequest(
+            sql_statement=sql, options=self._options(), simple_catalog=self._catalog()
+        )
+        resolved = Node(call("Analyze", request, service.AnalyzeResponse).resolved_statement)
+        for node in resolved.walk():
+            if (
+                node.kind.endswith("FunctionCall")
+                and function_name(node) in FUNCTIONS_BIGQUERY_LACKS
+            ):
+                raise SqlError(f"Function not found: {function_name(node)}")
+        return resolved
+
+    def evaluate(self, sql):
+        """The query's schema fields, and its rows as lists of ZetaSQL values."""
+        request = service.EvaluateQueryRequest(
+            sql=sql,
+            options=self._options(),
+            simple_catalog=self._catalog(),
+            table_content={name: _content(table) for name, table in self.tables.items()},
+            params=[{"name": f["name"], "value": values.encode(v, f)} for f, v in self.parameters],
+        )
+        reply = call("EvaluateQuery", request, service.EvaluateQueryResponse)
+        fields = [
+            values.field_of(_output_name(column.name, position), column.type)
+            for position, column in enumerate(reply.prepared.columns)
+        ]
+        return fields, [list(row.cell) for row in reply.content.table_data.row]
+
+    def query(self, sql):
+        fields, rows = self.evaluate(sql)
+        return fields, [decode_row(row, fields) for row in rows]
+
+    def constant(self, expression):
+        """The value of a resolved expression that reads no column."""
+        if expression.kind == "Literal":
+            return values.scalar(expression.value.value)
+        request = service.BuildSqlRequest(
+            resolved_expression=expression.wrapper,
+            simple_catalog=self.over()._catalog(),
+            descriptor_pool_list={"definitions": [{"builtin": {}}]},  # Holds date parts' enum.
+        )
+        sql = call("BuildSql", request, service.BuildSqlResponse).sql
+        return values.scalar(self.over().evaluate(f"select {sql}")[1][0][0])
+
+    def _options(self):
+        declared = [{"name": f["name"], "type": values.type_of(f)} for f, _ in self.parameters]
+        return {"language_options": LANGUAGE, "query_parameters": declared}
+
+    def _catalog(self):
+        return {
+            "name": "bigquery",
+            "builtin_function_options": {"language_options": LANGUAGE},
+            "table": [_declaration(table) for table in self.tables.values()],
+        }
+
+
+def decode_row(cells, fields):
+    return {f["name"]: values.decode(cell, f) for cell, f in zip(cells, fields, strict=True)}
+
+
+def function_name(function_call):
+    return function_call.function.name.rpartition(":")[2]
+
+
+def _output_name(name, position):
+    return f"f{position}_" if not name or name.startswith("$") else name
+
+
+def _declaration(table):
+    columns = [
+        {"name": f["name"], "type": values.type_of(f), "is_writable_column": True}
+        for f in table.fields
+    ]
+    hidden = {"name": ROW_NUMBER, "type": values.type_of(_ROW_NUMBER_FIELD)}
+    return {"name": table.id, "column": [*columns, {**hidden, "is_pseudo_column": True}]}
+
+
+def _content(table):
+    rows = [
+        [*(values.encode(row.get(f["name"]), f) for f in table.fields), {"int64_value": number}]
+        for number, row in enumerate(table.rows)
+    ]
+    return {"table_data": {"row": [{"cell": cells} for cells in rows]}}

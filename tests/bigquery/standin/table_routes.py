@@ -1,0 +1,152 @@
+"""The API's `datasets`, `tables` and `tabledata` resources."""
+
+from . import wire
+from .billing import logical_bytes
+from .catalog import Table
+from .errors import ApiError
+from .labels import check_labels
+from .routing import PROJECT, route
+from .sql.values import normalized
+
+DATASET = PROJECT + "/datasets/{dataset}"
+TABLE = DATASET + "/tables/{table}"
+_WRITABLE = (
+    "clustering",
+    "description",
+    "expirationTime",
+    "friendlyName",
+    "labels",
+    "requirePartitionFilter",
+    "timePartitioning",
+    "view",
+)
+_LISTED = ("tableReference", "id", "type", "creationTime", "expirationTime", "labels")
+
+
+@route("GET", PROJECT + "/datasets")
+def list_datasets(standin, request, project):
+    visible = [
+        _dataset_resource(dataset)
+        for name, dataset in sorted(standin.catalog.datasets.items())
+        if name.startswith(f"{project}.") and not name.startswith(f"{project}._")
+    ]
+    return wire.listing("datasets", visible, request.query)
+
+
+@route("POST", PROJECT + "/datasets")
+def insert_dataset(standin, request, project):
+    standin.catalog.require("bigquery.datasets.create")
+    body = request.body
+    name = f"{project}.{body['datasetReference']['datasetId']}"
+    return _dataset_resource(standin.catalog.add_dataset(name, body.get("location") or "US", body))
+
+
+@route("GET", DATASET)
+def get_dataset(standin, _request, project, dataset):
+    standin.catalog.require("bigquery.datasets.get", f"{project}.{dataset}")
+    return _dataset_resource(standin.catalog.dataset(f"{project}.{dataset}"))
+
+
+@route("DELETE", DATASET)
+def delete_dataset(standin, request, project, dataset):
+    name = f"{project}.{dataset}"
+    if standin.catalog.tables(name) and request.query.get("deleteContents") != "true":
+        raise ApiError("resourceInUse", f"Dataset {name} is still in use")
+    del standin.catalog.datasets[name]
+
+
+@route("GET", DATASET + "/tables")
+def list_tables(standin, request, project, dataset):
+    standin.catalog.require("bigquery.tables.list", f"{project}.{dataset}")
+    listed = wire.listing("tables", standin.catalog.tables(f"{project}.{dataset}"), request.query)
+    resources = map(_table_resource, listed.get("tables", []))
+    return {**listed, "tables": [{k: r[k] for k in _LISTED if k in r} for r in resources]}
+
+
+@route("POST", DATASET + "/tables")
+def insert_table(standin, request, project, dataset):
+    standin.catalog.require("bigquery.tables.create", f"{project}.{dataset}")
+    table = Table(wire.table_id(request.body["tableReference"]), [])
+    _write(table, request.body)
+    return _table_resource(standin.catalog.create(table))
+
+
+@route("GET", TABLE)
+def get_table(standin, _request, project, dataset, table):
+    standin.catalog.require("bigquery.tables.get", f"{project}.{dataset}")
+    found = standin.catalog.table(f"{project}.{dataset}.{table}")
+    return {
+        **_table_resource(found),
+        "location": standin.catalog.dataset(found.dataset_id).location,
+    }
+
+
+@route("PATCH", TABLE)
+def patch_table(standin, request, project, dataset, table):
+    standin.catalog.require("bigquery.tables.update", f"{project}.{dataset}")
+    found = standin.catalog.table(f"{project}.{dataset}.{table}")
+    if request.headers.get("If-Match", found.etag) != found.etag:
+        raise ApiError("conditionNotMet", "Precondition check failed.")
+    standin.catalog.count_metadata_update(found)
+    _write(found, request.body)
+    return _table_resource(found)
+
+
+@route("DELETE", TABLE)
+def delete_table(standin, _request, project, dataset, table):
+    standin.catalog.require("bigquery.tables.delete", f"{project}.{dataset}")
+    standin.catalog.drop(f"{project}.{dataset}.{table}")
+
+
+@route("GET", TABLE + "/data")
+def list_rows(standin, request, project, dataset, table):
+    standin.catalog.require("bigquery.tables.getData", f"{project}.{dataset}")
+    found = standin.catalog.table(f"{project}.{dataset}.{table}")
+    return wire.row_page(found.fields, found.rows, request.query)
+
+
+@route("POST", TABLE + ":testIamPermissions")
+def granted_permissions(standin, request, project, dataset, table):
+    found = standin.catalog.table(f"{project}.{dataset}.{table}")
+    held = [p for p in request.body["permissions"] if standin.catalog.allows(p, found.dataset_id)]
+    return {"permissions": held} if held else {}
+
+
+def _write(table, body):
+    if "schema" in body:
+        fields = normalized(body["schema"].get("fields", []))
+        kept = {(f["name"], f["type"]) for f in fields}
+        for f in table.fields:
+            if (f["name"], f["type"]) not in kept:
+                raise ApiError("invalid", f"Provided Schema does not match Table: {f['name']}")
+        table.fields = fields
+    changed = {key: body[key] for key in _WRITABLE if key in body}
+    if "labels" in changed:
+        changed["labels"] = wire.without_nulls(table.properties.get("labels", {}) | body["labels"])
+        check_labels(changed["labels"])
+    table.properties = wire.without_nulls(table.properties | changed)
+
+
+def _dataset_resource(dataset):
+    project, name = dataset.id.split(".")
+    return {
+        **dataset.properties,
+        "id": f"{project}:{name}",
+        "datasetReference": {"projectId": project, "datasetId": name},
+        "location": dataset.location,
+    }
+
+
+def _table_resource(table):
+    return {
+        **table.properties,
+        "id": table.id.replace(".", ":", 1),
+        "tableReference": wire.reference(table.id),
+        "type": "VIEW" if table.view_query else "TABLE",
+        "etag": table.etag,
+        "schema": {"fields": table.fields} if table.fields else {},
+        "numRows": str(len(table.rows)),
+        "numBytes": str(logical_bytes(table.rows, table.fields)),
+        "creationTime": wire.millis(table.created),
+        "lastModifiedTime": wire.millis(table.modified),
+    }
