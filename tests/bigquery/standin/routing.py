@@ -41,4 +41,5 @@ def dispatch(standin, request):
     for method, pattern, handler in _ROUTES:
         if method == request.method and (found := pattern.fullmatch(request.path)):
             return handler(standin, request, **found.groupdict())
-    raise ApiError("notFound", f"The stand-in has no {request.method} {request.path}")
+    # Not a 404: callers take that for an answer, and go on as if the thing did not exist.
+    raise ApiError("notImplemented", f"The stand-in has no {request.method} {request.path}")

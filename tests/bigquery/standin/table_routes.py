@@ -63,6 +63,18 @@ def list_tables(standin, request, project, dataset):
     return {**listed, "tables": [{k: r[k] for k in _LISTED if k in r} for r in resources]}
 
 
+@route("GET", DATASET + "/routines")
+def list_routines(standin, _request, project, dataset):
+    standin.catalog.require("bigquery.routines.list", f"{project}.{dataset}")
+    standin.catalog.dataset(f"{project}.{dataset}")
+    return {}
+
+
+@route("GET", DATASET + "/routines/{routine}")
+def get_routine(_standin, _request, project, dataset, routine):
+    raise ApiError("notFound", f"Not found: Routine {project}:{dataset}.{routine}")
+
+
 @route("POST", DATASET + "/tables")
 def insert_table(standin, request, project, dataset):
     standin.catalog.require("bigquery.tables.create", f"{project}.{dataset}")

@@ -10,6 +10,7 @@ from .inspection import scans_of
 from .metadata import metadata_table
 from .runtime import SqlError
 
+_MAX_TABLES = 1000
 _DML = {
     "DeleteStmt": ("DELETE", dml.delete),
     "InsertStmt": ("INSERT", dml.insert),
@@ -122,7 +123,10 @@ class Executor:
             self.catalog.add_dataset(dataset_id, self.location or "US")
 
     def _engine(self, sql):
-        return Engine([self._table(name) for name in script.tables_named(sql)], self.parameters)
+        names = script.tables_named(sql)
+        if len(names) > _MAX_TABLES:
+            raise SqlError(f"Too many tables for query: Max: {_MAX_TABLES}")
+        return Engine([self._table(name) for name in names], self.parameters)
 
     def _table(self, table_id):
         if "." not in table_id:

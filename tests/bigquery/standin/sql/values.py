@@ -131,7 +131,7 @@ def scalar(cell):
         case "datetime_value":
             packed = value.bit_field_datetime_seconds
             parts = [packed >> shift & (1 << width) - 1 for shift, width in _DATETIME_BITS]
-            return datetime(*parts, value.nanos // 1000)  # noqa: DTZ001
+            return datetime(*parts, value.nanos // 1000)
         case "numeric_value":
             return Decimal(int.from_bytes(value, "little", signed=True)).scaleb(-_NUMERIC_SCALE)
     return value
