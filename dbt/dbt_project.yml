@@ -1,0 +1,67 @@
+name: latehits
+profile: latehits
+require-dbt-version: [">=1.11.0", "<1.12.0"]
+
+flags:
+  send_anonymous_usage_stats: false
+
+models:
+  latehits:
+    +materialized: replace_window
+    # Raw shards expire, so a full refresh could lose history. Reprocess a range instead.
+    +full_refresh: false
+    staging:
+      ga4: {+tags: [ga4, events]}
+    intermediate:
+      ga4: {+tags: [ga4]}
+    marts:
+      +contract: {enforced: true}
+      ga4: {+tags: [ga4]}
+    custom:
+      +tags: [custom]
+
+seeds:
+  latehits:
+    ga4_source_categories:
+      +tags: [ga4, sessions]
+
+data_tests:
+  +store_failures: true
+  latehits:
+    page: {+severity: warn, +meta: {level: page}}
+    warn: {+severity: warn}
+
+vars:
+  # What plain `dbt build` uses. latehits passes latehits.yml as the var `latehits` instead.
+  latehits_defaults:
+    properties: [{id: default}]
+    session_max_midnights: 1
+    engaged_seconds: 10
+    conversion_events: [purchase, sign_up, generate_lead]
+    last_non_direct_days: 30
+    look_back_days: 90
+    look_ahead_days: 10
+    repeat_days: 90
+    own_domains: []
+    payment_providers:
+      [paypal.com, stripe.com, klarna.com, adyen.com, afterpay.com, mollie.com, pay.google.com, shop.app]
+    click_ids:
+      - {param: gclid, source: google, medium: cpc}
+      - {param: gbraid, source: google, medium: cpc}
+      - {param: wbraid, source: google, medium: cpc}
+      - {param: dclid, source: doubleclick, medium: cpm}
+      - {param: msclkid, source: bing, medium: cpc}
+    channel_rules: []
+    bot_rules: [{browser: ".*(headless|bot|crawler|spider|lighthouse|phantomjs).*"}]
+    internal_rules: [{traffic_type: internal}]
+    strip_url_params: [gclid, gbraid, wbraid, dclid, msclkid, fbclid, srsltid, _ga, _gl]
+    exclude_events: []
+    exclude_hostnames: []
+    custom_columns: []
+    thresholds:
+      min_events: 100
+      collapse_ratio: 0.5
+      band_low: 0.6
+      band_high: 2.0
+      spike_share: 0.1
+      max_pageviews: 1000

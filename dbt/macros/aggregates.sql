@@ -1,0 +1,12 @@
+{% macro count_if(condition) -%}
+  count(if({{ condition }}, 1, null))
+{%- endmacro %}
+
+{% macro sum_int(expression) -%}
+  cast(coalesce(sum({{ expression }}), 0) as int64)
+{%- endmacro %}
+
+{# A sum of floats depends on the order of its rows, so two builds would differ. Decimals do not. #}
+{% macro sum_exact(expression) -%}
+  cast(coalesce(sum({{ to_decimal(expression) }}), 0) as {{ sql_type('float64') }})
+{%- endmacro %}

@@ -1,0 +1,47 @@
+{# `expression`, of the first `param` in an array of params that has this key. #}
+{% macro read_param(params, key, expression) %}
+  {{ return(adapter.dispatch('read_param', 'latehits')(params, text(key), expression)) }}
+{% endmacro %}
+{% macro duckdb__read_param(params, key, expression) -%}
+  {#- A correlated unnest, as on BigQuery, is about 60 times slower here. -#}
+  list_transform(list_filter({{ params }}, lambda param: param.key = {{ key }}), lambda param: {{ expression }})[1]
+{%- endmacro %}
+{% macro bigquery__read_param(params, key, expression) -%}
+  (
+    select {{ expression }}
+    from unnest({{ params }}) as param with offset as param_offset
+    where param.key = {{ key }}
+    order by param_offset
+    limit 1
+  )
+{%- endmacro %}
+
+{# The texts that `expression` gives for each `element` of an array, joined; empty for no elements. #}
+{% macro array_text(array, element, expression, sort) %}
+  {{ return(adapter.dispatch('array_text', 'latehits')(array, element, expression, sort)) }}
+{% endmacro %}
+{% macro duckdb__array_text(array, element, expression, sort) -%}
+  {%- set texts = 'list_transform(' ~ array ~ ', lambda ' ~ element ~ ': ' ~ expression ~ ')' -%}
+  coalesce(array_to_string({{ 'list_sort(' ~ texts ~ ')' if sort else texts }}, chr(30)), '')
+{%- endmacro %}
+{% macro bigquery__array_text(array, element, expression, sort) -%}
+  array_to_string(array(
+    select {{ expression }} as element_text
+    from unnest({{ array }}) as {{ element }} with offset as element_offset
+    order by {{ 'element_text' if sort else 'element_offset' }}
+  ), chr(30))
+{%- endmacro %}
+
+{# A query with a row for each of a relation's `items`: its `columns`, `item` and `item_number`. #}
+{% macro unnest_items(relation, columns) %}
+  {{ return(adapter.dispatch('unnest_items', 'latehits')(relation, columns | join(', '))) }}
+{% endmacro %}
+{% macro duckdb__unnest_items(relation, columns) -%}
+  select {{ columns }}, unnest(items) as item, generate_subscripts(items, 1) as item_number
+  from {{ relation }}
+{%- endmacro %}
+{% macro bigquery__unnest_items(relation, columns) -%}
+  select {{ columns }}, item, item_offset + 1 as item_number
+  from {{ relation }}
+  cross join unnest(items) as item with offset as item_offset
+{%- endmacro %}

@@ -1,0 +1,69 @@
+{# The export as a dataset of tables. Each shard is named, because a wildcard fails when a view
+   matches it and takes its schema from the newest match, which may be someone's backup. #}
+
+{% macro bigquery__list_shards(property, window) %}
+  {% set project = property.get('project') or source('ga4', 'events').database %}
+  {% set dataset = property.get('dataset') or source('ga4', 'events').schema %}
+  {% set tables = run_query(
+    "select table_id from " ~ api.Relation.create(project, dataset, '__TABLES__')
+    ~ " where type = 1 and " ~ regex_extract('table_id', '^events_(?:fresh_|intraday_)?([0-9]{8})$')
+    ~ " between " ~ text(window.start.strftime('%Y%m%d')) ~ " and " ~ text(window.end.strftime('%Y%m%d'))
+    ~ " order by table_id"
+  ) %}
+  {% set shards = [] %}
+  {% for row in tables %}
+    {% set parts = row[0].split('_') %}
+    {% do shards.append({
+      'kind': parts[1] if parts | length == 3 else 'daily',
+      'suffix': parts[-1],
+      'location': api.Relation.create(project, dataset, row[0]),
+    }) %}
+  {% endfor %}
+  {{ return(shards) }}
+{% endmacro %}
+
+{% macro bigquery__read_shards(shards, fields) %}
+  {# Shards of one schema share one conversion, which keeps the statement far below 1 MB. #}
+  {% set vintages = {} %}
+  {% for shard in shards %}
+    {% set columns = adapter.get_columns_in_relation(shard.location) | selectattr('name', 'in', fields) | list %}
+    {% set schema = (columns | map(attribute='name') | join(','), columns | map(attribute='data_type') | join(',')) %}
+    {% do vintages.setdefault(schema, {'columns': columns, 'shards': []}).shards.append(shard) %}
+  {% endfor %}
+
+  {% for vintage in vintages.values() %}
+    select property_id, event_date, shard_kind, {{ bigquery_conform_fields('shard', fields, vintage.columns) }}
+    from (
+      {%- for shard in vintage.shards %}
+      select {{ text(shard.property_id) }} as property_id, date '{{ shard.day }}' as event_date, {{ text(shard.kind) }} as shard_kind, {{ vintage.columns | map(attribute='name') | join(', ') }}
+      from {{ shard.location }} {{ 'union all' if not loop.last }}
+      {%- endfor %}
+    ) as shard
+    {{ 'union all' if not loop.last }}
+  {% else %}
+    select cast(null as string) as property_id, cast(null as date) as event_date, cast(null as string) as shard_kind,
+      {{ bigquery_conform_fields('shard', fields, []) }}
+    limit 0
+  {% endfor %}
+{% endmacro %}
+
+{# The wanted fields of `parent`, by name and in today's types. One that is missing is a typed null. #}
+{% macro bigquery_conform_fields(parent, fields, columns) -%}
+  {%- for name, type in fields.items() -%}
+    {%- set column = columns | selectattr('name', 'eq', name) | first -%}
+    {%- set path = parent ~ '.' ~ name -%}
+    {%- if type is string -%}
+      cast({{ path if column else 'null' }} as {{ type }})
+    {%- elif type is mapping -%}
+      struct({{ bigquery_conform_fields(path, type, column.fields if column else []) }})
+    {%- elif column -%}
+      array(
+        select as struct {{ bigquery_conform_fields(name ~ '_element', type[0], column.fields) }}
+        from unnest({{ path }}) as {{ name }}_element with offset as {{ name }}_offset
+        order by {{ name }}_offset
+      )
+    {%- else -%}
+      array(select as struct {{ bigquery_conform_fields(none, type[0], []) }} limit 0)
+    {%- endif %} as {{ name }}{{ ', ' if not loop.last }}
+  {%- endfor -%}
+{%- endmacro %}

@@ -1,0 +1,54 @@
+{# Goes after `with name as`, for a CTE that is cheaper to scan twice than to hold in memory. #}
+{% macro streamed() %}{{ return(adapter.dispatch('streamed', 'latehits')()) }}{% endmacro %}
+{% macro duckdb__streamed() -%} not materialized {%- endmacro %}
+{% macro bigquery__streamed() -%} {%- endmacro %}
+
+{% macro partition_config(date_column) %}{{ return(adapter.dispatch('partition_config', 'latehits')(date_column)) }}{% endmacro %}
+{% macro duckdb__partition_config(date_column) %}{{ return({}) }}{% endmacro %}
+{% macro bigquery__partition_config(date_column) %}
+  {{ return({'partition_by': {'field': date_column, 'data_type': 'date'}}) }}
+{% endmacro %}
+
+{# Creates a table from a query, or replaces it, in one atomic step. #}
+{% macro replace_table(relation, sql) %}{{ return(adapter.dispatch('replace_table', 'latehits')(relation, sql)) }}{% endmacro %}
+{% macro duckdb__replace_table(relation, sql) %}
+  drop table if exists {{ relation }};
+  {{ create_table_as(false, relation, sql) }}
+{% endmacro %}
+{% macro bigquery__replace_table(relation, sql) %}
+  {{ create_table_as(false, relation, sql) }}
+{% endmacro %}
+
+{# Replaces the rows that match `predicate` with a query's, in one atomic step. #}
+{% macro replace_rows(relation, sql, columns, predicate) %}
+  {{ return(adapter.dispatch('replace_rows', 'latehits')(relation, sql, columns, predicate)) }}
+{% endmacro %}
+{% macro duckdb__replace_rows(relation, sql, columns, predicate) %}
+  delete from {{ relation }} where {{ predicate }};
+  insert into {{ relation }} by name ({{ sql }});
+{% endmacro %}
+{% macro bigquery__replace_rows(relation, sql, columns, predicate) %}
+  {#- The MERGE of dbt's static insert_overwrite. -#}
+  {{ get_insert_overwrite_merge_sql(relation, '(' ~ sql ~ ')', columns, [predicate], include_sql_header=true) }}
+{% endmacro %}
+
+{# A query's top-level columns, each with `name` and `data_type`, at no cost. #}
+{% macro query_columns(sql) %}
+  {{ return(adapter.dispatch('query_columns', 'latehits')(get_empty_subquery_sql(sql))) }}
+{% endmacro %}
+{% macro duckdb__query_columns(sql) %}
+  {% set columns = [] %}
+  {% for row in run_query('describe ' ~ sql) %}
+    {% do columns.append(api.Column(row[0], row[1])) %}
+  {% endfor %}
+  {{ return(columns) }}
+{% endmacro %}
+{% macro bigquery__query_columns(sql) %}{{ return(adapter.get_columns_in_select_sql(sql)) }}{% endmacro %}
+
+{% macro add_columns(relation, columns) %}{{ return(adapter.dispatch('add_columns', 'latehits')(relation, columns)) }}{% endmacro %}
+{% macro duckdb__add_columns(relation, columns) %}
+  {% for column in columns %}
+    {% do run_query('alter table ' ~ relation ~ ' add column ' ~ adapter.quote(column.name) ~ ' ' ~ column.dtype) %}
+  {% endfor %}
+{% endmacro %}
+{% macro bigquery__add_columns(relation, columns) %}{% do adapter.alter_table_add_columns(relation, columns) %}{% endmacro %}

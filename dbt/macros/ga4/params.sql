@@ -1,0 +1,51 @@
+{# Read one param, whichever of the four value fields GA4 put it in. A missing or unparsable value
+   is null. `params` may also be user_properties or an item's item_params. #}
+
+{% macro get_param_string(key, params='event_params') -%}
+  {{ read_param(params, key, param_text()) }}
+{%- endmacro %}
+
+{% macro get_param_int(key, params='event_params') -%}
+  {{ read_param(params, key, 'coalesce(param.value.int_value, ' ~ parse_int(param_text()) ~ ')') }}
+{%- endmacro %}
+
+{% macro get_param_float(key, params='event_params') -%}
+  {%- set as_float -%}
+    coalesce(
+      param.value.double_value,
+      param.value.float_value,
+      cast(param.value.int_value as {{ sql_type('float64') }}),
+      {{ parse_float('param.value.string_value') }}
+    )
+  {%- endset -%}
+  {{ read_param(params, key, as_float) }}
+{%- endmacro %}
+
+{% macro get_param_date_from_string(key, format='%Y-%m-%d', params='event_params') -%}
+  {{ read_param(params, key, parse_date(param_text(), format)) }}
+{%- endmacro %}
+
+{# `type` is a type of latehits.yml. #}
+{% macro get_param(key, type, params='event_params') -%}
+  {%- if type == 'float' -%} {{ get_param_float(key, params) }}
+  {%- else -%} {{ read_param(params, key, parse_as(param_text(), type)) }}
+  {%- endif -%}
+{%- endmacro %}
+
+{% macro param_text() -%}
+  coalesce(
+    nullif(param.value.string_value, ''),
+    cast(param.value.int_value as string),
+    {{ float_text('coalesce(param.value.double_value, param.value.float_value)') }}
+  )
+{%- endmacro %}
+
+{# All params as one text, for a key. #}
+{% macro params_text(params, sort=true) -%}
+  {{ array_text(params, 'param', joined_text(['param.key', param_text()]), sort) }}
+{%- endmacro %}
+
+{# GA4's placeholders for a value that it does not have. #}
+{% macro known(expression) -%}
+  nullif(nullif({{ expression }}, ''), '(not set)')
+{%- endmacro %}

@@ -1,0 +1,73 @@
+{# Chooses one shard for each property and day of the window: daily, else fresh, else intraday.
+   Returns `rows`, a query over them, and `kept`, a predicate for the loaded days that must stay as
+   they are because their shard is gone or only a lesser kind is left. #}
+{% macro ga4_export(window) %}
+  {% do source('ga4', 'events') %}
+  {% if not execute %}{{ return({'rows': '', 'kept': none}) }}{% endif %}
+
+  {% set rank = {'daily': 3, 'fresh': 2, 'intraday': 1} %}
+  {% set best = {} %}
+  {% for property in ga4_properties() %}
+    {% for shard in adapter.dispatch('list_shards', 'latehits')(property, window) %}
+      {% set day = shard.suffix[:4] ~ '-' ~ shard.suffix[4:6] ~ '-' ~ shard.suffix[6:] %}
+      {% do shard.update({'property_id': property.id, 'day': day, 'rank': rank[shard.kind]}) %}
+      {% set rivals = best.get((property.id, day), []) %}
+      {% if is_real_day(shard.suffix) and day >= (property.get('start_date') or '') | string %}
+        {% if not rivals or shard.rank > rivals[0].rank %}
+          {% do best.update({(property.id, day): [shard]}) %}
+        {% elif shard.rank == rivals[0].rank %}
+          {% do rivals.append(shard) %}
+        {% endif %}
+      {% endif %}
+    {% endfor %}
+  {% endfor %}
+
+  {% set kept_days = {} %}
+  {% for property_id, day, kind in loaded_shards(window) %}
+    {% if (property_id, day) not in best or best[(property_id, day)][0].rank < rank[kind] %}
+      {% do best.pop((property_id, day), none) %}
+      {% do kept_days.setdefault(property_id, []).append("date '" ~ day ~ "'") %}
+    {% endif %}
+  {% endfor %}
+  {% set kept = [] %}
+  {% for property_id, days in kept_days.items() %}
+    {% do kept.append('(property_id = ' ~ text(property_id) ~ ' and event_date in (' ~ days | join(', ') ~ '))') %}
+  {% endfor %}
+
+  {{ return({
+    'rows': adapter.dispatch('read_shards', 'latehits')(best.values() | sum(start=[]), ga4_export_fields()),
+    'kept': kept | join(' or '),
+  }) }}
+{% endmacro %}
+
+{# Not read through setting(): a new property or folder makes no loaded day stale. #}
+{% macro ga4_properties() %}
+  {{ return(var('latehits', {}).get('properties') or var('latehits_defaults').properties) }}
+{% endmacro %}
+
+{# Keeps out a name such as events_20240231. #}
+{% macro is_real_day(suffix) %}
+  {% set year, month, day = suffix[:4] | int, suffix[4:6] | int, suffix[6:] | int %}
+  {{ return(1 <= month <= 12 and add_days(modules.datetime.date(year, month, 1), day - 1).day == day) }}
+{% endmacro %}
+
+{% macro loaded_shards(window) %}
+  {% if load_cached_relation(this) is none %}{{ return([]) }}{% endif %}
+  {% set known = ga4_properties() | map(attribute='id') | list %}
+  {% set loaded = [] %}
+  {% for row in run_query(
+    "select distinct 'id:' || property_id as property, event_date, shard_kind from " ~ this
+    ~ ' where event_date ' ~ window.writes ~ ' order by 1, 2'
+  ) %}
+    {# The prefix stops dbt from reading a numeric id as a number. #}
+    {% set property_id = row[0][3:] %}
+    {% if property_id not in known %}
+      {% do exceptions.raise_compiler_error(
+        this ~ ' holds the property ' ~ property_id ~ ', which the settings do not list. Under another id its'
+        ~ ' days would count twice. List it under ga4.properties, or use a new warehouse.'
+      ) %}
+    {% endif %}
+    {% do loaded.append((property_id, (row[1] | string)[:10], row[2])) %}
+  {% endfor %}
+  {{ return(loaded) }}
+{% endmacro %}

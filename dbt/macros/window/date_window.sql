@@ -1,0 +1,66 @@
+{# Declares the column that a model is partitioned by, and its reach: a changed day x in a parent
+   can alter this model's rows from `earlier` days before x to `later` days after it.
+
+     {% set window = date_window('session_date', later=30) %}
+     select ... from {{ ref('int_ga4__sessions') }} where session_date {{ window.reads }}
+
+   `window.writes` is the dates that the model replaces, `window.reads` the wider dates that it
+   needs to get them right. Both are constants. Rows outside `writes` are dropped for you. #}
+{% macro date_window(date_column, earlier=0, later=0) %}
+  {% set reach = {'date_column': date_column, 'earlier': earlier, 'later': later} %}
+  {% do config(meta={'window': reach}, **partition_config(date_column)) %}
+  {{ return(window_of(model.unique_id)) }}
+{% endmacro %}
+
+{# Declares a model that any day can alter anywhere, so that it is rebuilt whole on each run. #}
+{% macro all_history(reason) %}
+  {% do config(meta={'all_history': reason}) %}
+  {{ return('') }}
+{% endmacro %}
+
+{# The window of any model. Dates are worked out only while running, so one parse serves all ranges. #}
+{% macro window_of(unique_id) %}
+  {% if not execute %}{{ return({'reads': 'is null', 'writes': 'is null'}) }}{% endif %}
+  {% set own = graph.nodes[unique_id].config.meta.get('window', {}) %}
+  {% set total = total_reach(unique_id) %}
+  {% set start = add_days(run_date('start_date'), -total.earlier) %}
+  {% set end = add_days(run_date('end_date'), total.later) %}
+  {% if run_date('start_date') > run_date('end_date') %}
+    {% do exceptions.raise_compiler_error('start_date is after end_date. Swap them.') %}
+  {% endif %}
+  {{ return({
+    'date_column': own.get('date_column'),
+    'start': start,
+    'end': end,
+    'writes': between_dates(start, end),
+    'reads': between_dates(add_days(start, -own.get('later', 0)), add_days(end, own.get('earlier', 0))),
+  }) }}
+{% endmacro %}
+
+{# Reach adds up along the lineage: a model's own, on top of its widest parent's. #}
+{% macro total_reach(unique_id) %}
+  {% set node = graph.nodes[unique_id] %}
+  {% set parents = [{'earlier': 0, 'later': 0}] %}
+  {% for parent in node.depends_on.nodes | unique if parent.startswith('model.') %}
+    {% do parents.append(total_reach(parent)) %}
+  {% endfor %}
+  {% set own = node.config.meta.get('window', {}) %}
+  {{ return({
+    'earlier': parents | map(attribute='earlier') | max + own.get('earlier', 0),
+    'later': parents | map(attribute='later') | max + own.get('later', 0),
+  }) }}
+{% endmacro %}
+
+{% macro run_date(name) %}
+  {% set value = var(name, '') | string %}
+  {% if not modules.re.fullmatch('[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8}', value) %}
+    {% do exceptions.raise_compiler_error(
+      name ~ " is missing or not a date. Pass --vars '{start_date: 2024-01-01, end_date: 2024-01-31}'."
+    ) %}
+  {% endif %}
+  {{ return(modules.datetime.date.fromisoformat(value)) }}
+{% endmacro %}
+
+{% macro add_days(day, days) %}{{ return(day + modules.datetime.timedelta(days=days)) }}{% endmacro %}
+
+{% macro between_dates(start, end) -%} between date '{{ start }}' and date '{{ end }}' {%- endmacro %}

@@ -1,0 +1,19 @@
+-- One row per property and day, with the average events of its weekday over the four weeks before.
+-- It runs ahead of the data, so that a day with no events at all still has something to fall short of.
+{% set window = date_window('event_date', later=28) %}
+{{ config(tags=['events'], cluster_by=['property_id']) }}
+
+with projected as (
+    select counts.property_id, counts.event_date + ahead.days as event_date, counts.events
+    from {{ ref('int_ga4__daily_counts') }} as counts
+    cross join (select 7 as days union all select 14 union all select 21 union all select 28) as ahead
+    where counts.event_date {{ window.reads }}
+)
+
+select
+    property_id || '/' || cast(event_date as string) as property_day_key,
+    property_id,
+    event_date,
+    {{ sum_int('events') }} / count(*) as expected_events
+from projected
+group by property_id, event_date

@@ -1,0 +1,13 @@
+models:
+  - name: int_ga4__expected_events
+    description: One row per property and day, with the events that its weekday usually has.
+    columns:
+      - name: property_day_key
+        description: '{{ doc("property_day_key") }}'
+        data_tests: [unique, not_null]
+      - name: property_id
+        description: '{{ doc("property_id") }}'
+      - name: event_date
+        description: '{{ doc("event_date") }}'
+      - name: expected_events
+        description: The average events on this weekday over the four weeks before, where loaded.

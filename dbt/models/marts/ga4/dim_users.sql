@@ -1,0 +1,103 @@
+-- One row per person, or per device whose sessions are stitched to nobody.
+{{ all_history('Lifetime totals: any day can alter any user.') }}
+{{ config(tags=['users'], cluster_by=['property_id', 'user_key'], meta={'custom_columns': ['user']}) }}
+
+with activity as (
+    select
+        user_key,
+        property_id,
+        stitched_user_id as user_id,
+        user_pseudo_id,
+        session_date as activity_date,
+        session_started_at as activity_at,
+        true as is_session,
+        source,
+        medium,
+        campaign,
+        channel,
+        is_engaged,
+        is_bot,
+        is_internal,
+        pageviews,
+        conversions,
+        transactions,
+        revenue_usd,
+        refund_usd
+        {{ select_custom_columns(['user']) }}
+    from {{ ref('fct_sessions') }}
+
+    union all
+
+    -- So that revenue adds up. With neither user nor device, it goes to the property's `unknown` row.
+    select
+        {{ user_key('property_id', 'user_id', 'user_pseudo_id') }} as user_key,
+        property_id,
+        user_id,
+        user_pseudo_id,
+        transaction_date as activity_date,
+        transaction_at as activity_at,
+        false as is_session,
+        null as source,
+        null as medium,
+        null as campaign,
+        null as channel,
+        false as is_engaged,
+        is_bot,
+        is_internal,
+        0 as pageviews,
+        0 as conversions,
+        if(transaction_type = 'purchase', 1, 0) as transactions,
+        revenue_usd,
+        refund_usd
+        {%- for custom in custom_columns(['user']) %},
+        null as {{ adapter.quote(custom.column) }}
+        {%- endfor %}
+    from {{ ref('fct_transactions') }}
+    where session_key is null
+),
+
+-- Ties fall to the values themselves, which spares reading session_key for all history.
+numbered as (
+    select
+        *,
+        row_number() over (
+            partition by user_key
+            order by
+                activity_date, activity_at, is_session, source, medium, campaign, channel
+                {%- for custom in custom_columns(['user']) %}, {{ adapter.quote(custom.column) }} nulls first{% endfor %}
+        ) as activity_number
+    from activity
+)
+
+select
+    user_key,
+    property_id,
+    case
+        when max(user_id) is not null then 'person'
+        when max(user_pseudo_id) is not null then 'device'
+        else 'unknown'
+    end as user_type,
+    max(user_id) as user_id,
+    if(max(user_id) is null, max(user_pseudo_id), null) as user_pseudo_id,
+    count(distinct user_pseudo_id) as devices,
+    min(activity_date) as first_seen_date,
+    max(activity_date) as last_seen_date,
+    min(activity_at) as first_seen_at,
+    {{ first_of('source', 'activity_number') }} as first_source,
+    {{ first_of('medium', 'activity_number') }} as first_medium,
+    {{ first_of('campaign', 'activity_number') }} as first_campaign,
+    {{ first_of('channel', 'activity_number') }} as first_channel,
+    {{ count_if('is_session') }} as sessions,
+    {{ count_if('is_engaged') }} as engaged_sessions,
+    {{ sum_int('pageviews') }} as pageviews,
+    {{ sum_int('conversions') }} as conversions,
+    {{ sum_int('transactions') }} as transactions,
+    {{ sum_exact('revenue_usd') }} as revenue_usd,
+    {{ sum_exact('refund_usd') }} as refund_usd,
+    max(is_bot) as is_bot,
+    max(is_internal) as is_internal
+    {%- for custom in custom_columns(['user']) %},
+    {{ last_of(adapter.quote(custom.column), 'activity_number') }} as {{ adapter.quote(custom.column) }}
+    {%- endfor %}
+from numbered
+group by user_key, property_id

@@ -1,0 +1,102 @@
+-- One row per session. A purchase after midnight belongs to the session of the day before, hence the reach.
+{% set window = date_window('session_date', earlier=setting('session_max_midnights')) %}
+{{ config(tags=['sessions'], cluster_by=['property_id', 'channel'], meta={'custom_columns': ['user']}) }}
+
+with sessions as (
+    select * from {{ ref('int_ga4__sessions') }} where session_date {{ window.writes }}
+),
+
+identity as (
+    select * from {{ ref('int_ga4__identity') }} where session_date {{ window.writes }}
+),
+
+attribution as (
+    select * from {{ ref('int_ga4__attribution') }} where session_date {{ window.writes }}
+),
+
+revenue as (
+    select
+        session_key,
+        {{ count_if("transaction_type = 'purchase'") }} as transactions,
+        {{ sum_exact('revenue_usd') }} as revenue_usd,
+        {{ sum_exact('refund_usd') }} as refund_usd
+    from {{ ref('fct_transactions') }}
+    where transaction_date {{ window.reads }}
+    group by session_key
+)
+
+select
+    sessions.session_key,
+    {{ user_key('sessions.property_id', 'identity.stitched_user_id', 'sessions.user_pseudo_id') }} as user_key,
+    sessions.property_id,
+    sessions.session_date,
+    sessions.stream_id,
+    sessions.user_pseudo_id,
+    sessions.ga_session_id,
+    sessions.ga_session_number,
+    sessions.user_id,
+    identity.stitched_user_id,
+    identity.stitched_by,
+
+    -- attribution: the session's own touch, the last non-direct one, and Google's record
+    sessions.source,
+    sessions.medium,
+    sessions.campaign,
+    sessions.term,
+    sessions.content,
+    sessions.channel,
+    attribution.last_non_direct_source,
+    attribution.last_non_direct_medium,
+    attribution.last_non_direct_campaign,
+    attribution.last_non_direct_channel,
+    sessions.last_click_source,
+    sessions.last_click_medium,
+    sessions.last_click_campaign,
+    sessions.last_click_channel,
+
+    -- behaviour
+    sessions.session_started_at,
+    sessions.duration_seconds,
+    sessions.engagement_time_msec,
+    sessions.events,
+    sessions.pageviews,
+    sessions.screen_views,
+    sessions.landing_page,
+    sessions.landing_page_url,
+    sessions.exit_page,
+    sessions.exit_page_url,
+    sessions.landing_screen,
+    sessions.exit_screen,
+    sessions.is_engaged,
+    sessions.is_new_user,
+    sessions.is_cut,
+    sessions.is_bot,
+    sessions.is_internal,
+    sessions.has_session_start,
+
+    -- outcome
+    sessions.has_purchase,
+    sessions.has_add_to_cart,
+    sessions.has_begin_checkout,
+    sessions.has_sign_up,
+    sessions.has_generate_lead,
+    sessions.conversions,
+    coalesce(revenue.transactions, 0) as transactions,
+    sessions.gross_revenue_usd,
+    coalesce(revenue.revenue_usd, 0) as revenue_usd,
+    coalesce(revenue.refund_usd, 0) as refund_usd,
+
+    -- device, geo and app
+    sessions.platform,
+    sessions.device_category,
+    sessions.operating_system,
+    sessions.browser,
+    sessions.country,
+    sessions.region,
+    sessions.city,
+    sessions.app_version
+    {{ select_custom_columns(['user'], 'sessions') }}
+from sessions
+left join identity on sessions.session_key = identity.session_key
+left join attribution on sessions.session_key = attribution.session_key
+left join revenue on sessions.session_key = revenue.session_key

@@ -1,0 +1,206 @@
+-- One row per event. The only reader of the export: it scans each shard of the window once.
+{% set window = date_window('event_date') %}
+{% set export = ga4_export(window) %}
+{{ config(cluster_by=['event_name', 'property_id']) }}
+{{ keep_rows(export.kept) }}
+
+with export as {{ streamed() }} (
+    {{ export.rows }}
+),
+
+located as {{ streamed() }} (
+    select
+        *,
+        {{ get_param_string('page_location') }} as raw_location,
+        {{ get_param_string('page_referrer') }} as raw_referrer,
+        {{ get_param_string('ga_session_id') }} as raw_session_id
+    from export
+),
+
+parsed as {{ streamed() }} (
+    select
+        *,
+        {{ url_query('raw_location') }} as raw_query,
+        lower(coalesce(nullif(device.web_info.hostname, ''), {{ url_host('raw_location') }})) as page_hostname,
+        session_traffic_source_last_click.cross_channel_campaign as cross_channel,
+        session_traffic_source_last_click.manual_campaign as manual,
+        {{ known('session_traffic_source_last_click.google_ads_campaign.campaign_name') }} as ads_campaign
+    from located
+),
+
+screened as {{ streamed() }} (
+    select
+        *,
+        coalesce(
+            {{ is_one_of('event_name', setting('exclude_events')) }}
+            or {{ is_one_of('page_hostname', setting('exclude_hostnames')) }},
+            false
+        ) as is_excluded
+    from parsed
+),
+
+-- Counted in the same statement, because a streaming shard would differ a moment later.
+shard_counts as (
+    select
+        property_id,
+        event_date,
+        count(*) as shard_rows,
+        {{ count_if('is_excluded') }} as shard_excluded_rows
+    from screened
+    group by property_id, event_date
+),
+
+renamed as (
+    select
+        -- What happened, to whom and when. A re-sent copy may differ in upload fields, so they stay out.
+        {{ hash_key([
+            'property_id', 'event_date', 'stream_id', 'user_pseudo_id', 'user_id', 'event_name', 'event_timestamp',
+            'batch_page_id', 'batch_ordering_id', 'batch_event_index', 'ecommerce.transaction_id',
+            float_text('ecommerce.purchase_revenue_in_usd'), float_text('ecommerce.refund_value_in_usd'),
+            params_text('event_params'),
+            array_text('items', 'item', joined_text([
+                'item.item_id', 'item.item_name', 'item.item_variant', 'item.quantity', 'item.item_list_name',
+                'item.item_list_index', 'item.promotion_id', 'item.promotion_name',
+            ]), sort=false),
+        ]) }} as event_key,
+        property_id,
+        event_date,
+        shard_kind,
+
+        -- event
+        event_name,
+        event_timestamp,
+        {{ from_micros('event_timestamp') }} as event_at,
+        batch_page_id,
+        batch_ordering_id,
+        batch_event_index,
+        {{ get_param_int('engagement_time_msec') }} as engagement_time_msec,
+        {{ get_param_float('value') }} as event_value,
+        event_value_in_usd as event_value_usd,
+        {{ get_param_string('traffic_type') }} as traffic_type,
+
+        -- identity
+        stream_id,
+        platform,
+        {{ known('user_id') }} as user_id,
+        nullif(user_pseudo_id, '') as user_pseudo_id,
+        -- Some tags send the whole cookie value, such as s1747075570$o5$g1.
+        coalesce(
+            {{ parse_int('raw_session_id') }},
+            {{ parse_int(regex_extract('raw_session_id', '(?:^|\\.)s([0-9]+)')) }}
+        ) as ga_session_id,
+        {{ get_param_int('ga_session_number') }} as ga_session_number,
+        {{ get_param('session_engaged', 'boolean') }} as session_engaged,
+        is_active_user,
+        {{ from_micros('user_first_touch_timestamp') }} as user_first_touch_at,
+
+        -- page and screen
+        {{ strip_query_params('raw_location', setting('strip_url_params')) }} as page_location,
+        {{ strip_query_params('raw_referrer', setting('strip_url_params')) }} as page_referrer,
+        page_hostname,
+        {{ url_path('raw_location') }} as page_path,
+        {{ get_param_string('page_title') }} as page_title,
+        coalesce({{ get_param_string('firebase_screen') }}, {{ get_param_string('screen_name') }}) as screen_name,
+        {{ get_param_string('firebase_screen_class') }} as screen_class,
+
+        -- traffic source, from each place that can hold one
+        {{ known('collected_traffic_source.manual_source') }} as collected_source,
+        {{ known('collected_traffic_source.manual_medium') }} as collected_medium,
+        {{ known('collected_traffic_source.manual_campaign_name') }} as collected_campaign,
+        {{ known('collected_traffic_source.manual_term') }} as collected_term,
+        {{ known('collected_traffic_source.manual_content') }} as collected_content,
+        {{ get_param_string('source') }} as param_source,
+        {{ get_param_string('medium') }} as param_medium,
+        {{ get_param_string('campaign') }} as param_campaign,
+        {{ get_param_string('term') }} as param_term,
+        {{ get_param_string('content') }} as param_content,
+        {{ query_param('raw_query', 'utm_source') }} as utm_source,
+        {{ query_param('raw_query', 'utm_medium') }} as utm_medium,
+        {{ query_param('raw_query', 'utm_campaign') }} as utm_campaign,
+        {{ query_param('raw_query', 'utm_term') }} as utm_term,
+        {{ query_param('raw_query', 'utm_content') }} as utm_content,
+        {{ click_id_param('raw_query') }} as click_id_param,
+        traffic_source.source as first_user_source,
+        traffic_source.medium as first_user_medium,
+        traffic_source.name as first_user_campaign,
+
+        -- Google's last-click record: the cross-channel one, else Google Ads, else the manual one
+        case
+            when cross_channel.source is not null then cross_channel.source
+            when ads_campaign is not null then 'google'
+            else manual.source
+        end as last_click_source,
+        case
+            when cross_channel.source is not null then cross_channel.medium
+            when ads_campaign is not null then 'cpc'
+            else manual.medium
+        end as last_click_medium,
+        case
+            when cross_channel.source is not null then cross_channel.campaign_name
+            else coalesce(ads_campaign, manual.campaign_name)
+        end as last_click_campaign,
+        cross_channel.default_channel_group as last_click_channel,
+
+        -- device, geo and app
+        device.category as device_category,
+        device.mobile_brand_name as device_brand,
+        device.mobile_model_name as device_model,
+        device.language as device_language,
+        device.operating_system,
+        device.operating_system_version,
+        device.web_info.browser,
+        device.web_info.browser_version,
+        geo.continent,
+        geo.country,
+        geo.region,
+        geo.city,
+        app_info.id as app_id,
+        app_info.version as app_version,
+        app_info.install_source as app_install_source,
+
+        -- consent
+        privacy_info.analytics_storage,
+        privacy_info.ads_storage,
+        privacy_info.uses_transient_token,
+
+        -- ecommerce
+        coalesce(
+            {{ known('ecommerce.transaction_id') }}, {{ known(get_param_string('transaction_id')) }}
+        ) as transaction_id,
+        {{ get_param_string('currency') }} as currency,
+        ecommerce.total_item_quantity,
+        ecommerce.purchase_revenue,
+        ecommerce.purchase_revenue_in_usd as purchase_revenue_usd,
+        ecommerce.refund_value,
+        ecommerce.refund_value_in_usd as refund_value_usd,
+        ecommerce.shipping_value,
+        ecommerce.shipping_value_in_usd as shipping_value_usd,
+        ecommerce.tax_value,
+        ecommerce.tax_value_in_usd as tax_value_usd,
+
+        -- kept whole, for later models
+        coalesce(event_params, []) as event_params,
+        coalesce(user_properties, []) as user_properties,
+        coalesce(items, []) as items
+        {%- for custom in custom_columns(['event', 'user', 'url']) %},
+        {% if custom.scope == 'url' -%}
+            {{ parse_as(query_param('raw_query', custom.name), custom.type) }}
+        {%- else -%}
+            {{ get_param(custom.name, custom.type, 'user_properties' if custom.scope == 'user' else 'event_params') }}
+        {%- endif %} as {{ adapter.quote(custom.column) }}
+        {%- endfor %}
+    from screened
+    where not is_excluded
+),
+
+deduplicated as (
+    {{ merge_copies('renamed', 'event_key') }}
+)
+
+select
+    deduplicated.*,
+    shard_counts.shard_rows,
+    shard_counts.shard_excluded_rows
+from deduplicated
+inner join shard_counts
+    on deduplicated.property_id = shard_counts.property_id and deduplicated.event_date = shard_counts.event_date

@@ -1,0 +1,1 @@
+{{ share_spikes(ref('int_ga4__daily_counts'), 'sum(events_without_session)', 'sum(events)') }}

@@ -1,0 +1,3 @@
+select property_id, session_date as failed_on, session_key, pageviews
+from {{ written_rows(ref('int_ga4__sessions')) }}
+where pageviews > 0 and landing_page is null
