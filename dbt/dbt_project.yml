@@ -5,6 +5,10 @@ require-dbt-version: [">=1.11.0", "<1.12.0"]
 flags:
   send_anonymous_usage_stats: false
 
+query-comment:
+  comment: "{{ job_labels(node) }}"
+  job-label: true
+
 models:
   latehits:
     +materialized: replace_window
@@ -27,6 +31,8 @@ seeds:
 
 data_tests:
   +store_failures: true
+  # Beside the models, so that access to one dataset is enough.
+  +schema: null
   latehits:
     page: {+severity: warn, +meta: {level: page}}
     warn: {+severity: warn}

@@ -12,6 +12,8 @@ latehits:
         memory_limit: "{{ env_var('LATEHITS_DBT_MEMORY_LIMIT', '3GB') }}"
         preserve_insertion_order: false
         TimeZone: UTC
+        # As BigQuery sorts.
+        default_null_order: nulls_first_on_asc_last_on_desc
     bigquery:
       type: bigquery
       project: "{{ env_var('LATEHITS_DBT_PROJECT', 'unset') }}"

@@ -26,17 +26,23 @@
   {# Shards of one schema share one conversion, which keeps the statement far below 1 MB. #}
   {% set vintages = {} %}
   {% for shard in shards %}
-    {% set columns = adapter.get_columns_in_relation(shard.location) | selectattr('name', 'in', fields) | list %}
-    {% set schema = (columns | map(attribute='name') | join(','), columns | map(attribute='data_type') | join(',')) %}
-    {% do vintages.setdefault(schema, {'columns': columns, 'shards': []}).shards.append(shard) %}
+    {% set columns = adapter.get_columns_in_relation(shard.location) %}
+    {% set wanted = columns | selectattr('name', 'in', fields) | list %}
+    {% if 'event_timestamp' not in wanted | map(attribute='name') %}
+      {% do exceptions.raise_compiler_error(
+        shard.location ~ ' has no event_timestamp. If Google was replacing it, run again.'
+        ~ ' If it is not a GA4 shard, rename it.'
+      ) %}
+    {% endif %}
+    {% do vintages.setdefault(schema_hash(columns), {'columns': wanted, 'shards': []}).shards.append(shard) %}
   {% endfor %}
 
-  {% for vintage in vintages.values() %}
+  {% for hash, vintage in vintages.items() %}
     select property_id, event_date, shard_kind, {{ bigquery_conform_fields('shard', fields, vintage.columns) }}
     from (
       {%- for shard in vintage.shards %}
       select {{ text(shard.property_id) }} as property_id, date '{{ shard.day }}' as event_date, {{ text(shard.kind) }} as shard_kind, {{ vintage.columns | map(attribute='name') | join(', ') }}
-      from {{ shard.location }} {{ 'union all' if not loop.last }}
+      from {{ shard.location }} /* schema {{ hash }} */ {{ 'union all' if not loop.last }}
       {%- endfor %}
     ) as shard
     {{ 'union all' if not loop.last }}
@@ -45,6 +51,22 @@
       {{ bigquery_conform_fields('shard', fields, []) }}
     limit 0
   {% endfor %}
+{% endmacro %}
+
+{# A post-hook. A union matches struct fields by position, so a shard that was replaced with another
+   schema after its SQL was written could have been misread. Asking again is free. #}
+{% macro assert_shards_kept_their_schemas(sql) %}
+  {% set read = '(?m)^ +from `([^`]+)`\\.`([^`]+)`\\.`([^`]+)` /\\* schema (\\w+) \\*/' %}
+  {% for project, dataset, table, hash in (modules.re.findall(read, sql) if execute else []) %}
+    {% set columns = adapter.get_columns_in_relation(api.Relation.create(project, dataset, table)) %}
+    {% if columns and schema_hash(columns) != hash %}
+      {% do exceptions.raise_compiler_error(table ~ ' changed its schema while it was being read. Run again.') %}
+    {% endif %}
+  {% endfor %}
+{% endmacro %}
+
+{% macro schema_hash(columns) %}
+  {{ return(local_md5(columns | map(attribute='name') | join(',') ~ columns | map(attribute='data_type') | join(','))[:12]) }}
 {% endmacro %}
 
 {# The wanted fields of `parent`, by name and in today's types. One that is missing is a typed null. #}
@@ -63,7 +85,17 @@
         order by {{ name }}_offset
       )
     {%- else -%}
-      array(select as struct {{ bigquery_conform_fields(none, type[0], []) }} limit 0)
+      {{ bigquery_type(type) }}[]
     {%- endif %} as {{ name }}{{ ', ' if not loop.last }}
   {%- endfor -%}
+{%- endmacro %}
+
+{% macro bigquery_type(type) -%}
+  {%- if type is string -%}
+    {{ type }}
+  {%- elif type is mapping -%}
+    struct<{% for name, inner in type.items() %}{{ name }} {{ bigquery_type(inner) }}{{ ', ' if not loop.last }}{% endfor %}>
+  {%- else -%}
+    array<{{ bigquery_type(type[0]) }}>
+  {%- endif -%}
 {%- endmacro %}

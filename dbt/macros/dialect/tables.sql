@@ -16,6 +16,12 @@
   {{ create_table_as(false, relation, sql) }}
 {% endmacro %}
 {% macro bigquery__replace_table(relation, sql) %}
+  {#- BigQuery refuses to replace a table with one that is clustered differently. -#}
+  {% set stored = load_cached_relation(relation) %}
+  {% set partitioning = adapter.parse_partition_by(config.get('partition_by')) %}
+  {% if stored and not (stored.is_table and adapter.is_replaceable(stored, partitioning, config.get('cluster_by'))) %}
+    {% do adapter.drop_relation(stored) %}
+  {% endif %}
   {{ create_table_as(false, relation, sql) }}
 {% endmacro %}
 
@@ -44,6 +50,10 @@
   {{ return(columns) }}
 {% endmacro %}
 {% macro bigquery__query_columns(sql) %}{{ return(adapter.get_columns_in_select_sql(sql)) }}{% endmacro %}
+
+{% macro table_columns(relation) %}{{ return(adapter.dispatch('table_columns', 'latehits')(relation)) }}{% endmacro %}
+{% macro duckdb__table_columns(relation) %}{{ return(query_columns('select * from ' ~ relation)) }}{% endmacro %}
+{% macro bigquery__table_columns(relation) %}{{ return(adapter.get_columns_in_relation(relation)) }}{% endmacro %}
 
 {% macro add_columns(relation, columns) %}{{ return(adapter.dispatch('add_columns', 'latehits')(relation, columns)) }}{% endmacro %}
 {% macro duckdb__add_columns(relation, columns) %}

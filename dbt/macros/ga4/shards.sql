@@ -5,26 +5,10 @@
   {% do source('ga4', 'events') %}
   {% if not execute %}{{ return({'rows': '', 'kept': none}) }}{% endif %}
 
-  {% set rank = {'daily': 3, 'fresh': 2, 'intraday': 1} %}
-  {% set best = {} %}
-  {% for property in ga4_properties() %}
-    {% for shard in adapter.dispatch('list_shards', 'latehits')(property, window) %}
-      {% set day = shard.suffix[:4] ~ '-' ~ shard.suffix[4:6] ~ '-' ~ shard.suffix[6:] %}
-      {% do shard.update({'property_id': property.id, 'day': day, 'rank': rank[shard.kind]}) %}
-      {% set rivals = best.get((property.id, day), []) %}
-      {% if is_real_day(shard.suffix) and day >= (property.get('start_date') or '') | string %}
-        {% if not rivals or shard.rank > rivals[0].rank %}
-          {% do best.update({(property.id, day): [shard]}) %}
-        {% elif shard.rank == rivals[0].rank %}
-          {% do rivals.append(shard) %}
-        {% endif %}
-      {% endif %}
-    {% endfor %}
-  {% endfor %}
-
+  {% set best = best_shards(window) %}
   {% set kept_days = {} %}
   {% for property_id, day, kind in loaded_shards(window) %}
-    {% if (property_id, day) not in best or best[(property_id, day)][0].rank < rank[kind] %}
+    {% if (property_id, day) not in best or best[(property_id, day)][0].rank < shard_rank(kind) %}
       {% do best.pop((property_id, day), none) %}
       {% do kept_days.setdefault(property_id, []).append("date '" ~ day ~ "'") %}
     {% endif %}
@@ -39,6 +23,28 @@
     'kept': kept | join(' or '),
   }) }}
 {% endmacro %}
+
+{# (property id, day) to the tables or files of that day's best kind. #}
+{% macro best_shards(window) %}
+  {% set best = {} %}
+  {% for property in ga4_properties() %}
+    {% for shard in adapter.dispatch('list_shards', 'latehits')(property, window) %}
+      {% set day = shard.suffix[:4] ~ '-' ~ shard.suffix[4:6] ~ '-' ~ shard.suffix[6:] %}
+      {% do shard.update({'property_id': property.id, 'day': day, 'rank': shard_rank(shard.kind)}) %}
+      {% set rivals = best.get((property.id, day), []) %}
+      {% if is_real_day(shard.suffix) and day >= (property.get('start_date') or '') | string %}
+        {% if not rivals or shard.rank > rivals[0].rank %}
+          {% do best.update({(property.id, day): [shard]}) %}
+        {% elif shard.rank == rivals[0].rank %}
+          {% do rivals.append(shard) %}
+        {% endif %}
+      {% endif %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(best) }}
+{% endmacro %}
+
+{% macro shard_rank(kind) %}{{ return({'daily': 3, 'fresh': 2, 'intraday': 1}[kind]) }}{% endmacro %}
 
 {# Not read through setting(): a new property or folder makes no loaded day stale. #}
 {% macro ga4_properties() %}

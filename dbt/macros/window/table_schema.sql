@@ -16,7 +16,7 @@
   {% if config.get('contract').enforced %}{% do get_assert_columns_equivalent(sql) %}{% endif %}
   {% set wanted = query_columns(sql) %}
   {% set stored = {} %}
-  {% for column in query_columns('select * from ' ~ relation) %}
+  {% for column in table_columns(relation) %}
     {% do stored.update({column.name: column.dtype}) %}
   {% endfor %}
 

@@ -1,7 +1,7 @@
 -- One row per event. The only reader of the export: it scans each shard of the window once.
 {% set window = date_window('event_date') %}
 {% set export = ga4_export(window) %}
-{{ config(cluster_by=['event_name', 'property_id']) }}
+{{ config(cluster_by=['event_name', 'property_id'], post_hook='{{ assert_shards_kept_their_schemas(sql) }}') }}
 {{ keep_rows(export.kept) }}
 
 with export as {{ streamed() }} (
