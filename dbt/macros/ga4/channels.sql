@@ -11,7 +11,7 @@
     {% do definitions.append((rule.channel, matches_rule(rule.when))) %}
   {% endfor %}
   {{ return(definitions + [
-    ('Direct', matches_rule({'source': '\\(direct\\)', 'medium': '\\(none\\)|\\(not set\\)'})),
+    ('Direct', matches_rule({'source': '\\(direct\\)|\\(not set\\)', 'medium': '\\(none\\)|\\(not set\\)'})),
     ('Cross-network', matches_rule({'campaign': '.*cross-network.*'})),
     ('Paid Shopping', shopping ~ ' and ' ~ paid),
     ('Paid Search', "source_category = 'search' and " ~ paid),
