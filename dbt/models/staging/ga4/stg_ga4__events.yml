@@ -25,7 +25,7 @@ models:
       - name: batch_event_index
         description: Position of the event within its request. Null before July 2024.
       - name: engagement_time_msec
-        description: '{{ doc("engagement_time_msec") }}'
+        description: '{{ doc("engagement_time_msec") }} Null if negative or over 24 hours.'
       - name: event_value
         description: '{{ doc("event_value") }}'
       - name: event_value_usd
