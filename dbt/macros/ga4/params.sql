@@ -49,3 +49,8 @@
 {% macro known(expression) -%}
   nullif(nullif({{ expression }}, ''), '(not set)')
 {%- endmacro %}
+
+{# Money, or null for what a broken tag sends in its place: NaN, infinity, or enough to overflow a sum. #}
+{% macro amount(expression) -%}
+  if(abs({{ expression }}) < 1e15, {{ expression }}, null)
+{%- endmacro %}

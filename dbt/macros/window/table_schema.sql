@@ -2,7 +2,8 @@
 {% macro complete_contract() %}
   {% for custom in custom_columns(config.meta_get('custom_columns', [])) %}
     {% do model.columns.update({custom.column: {
-      'name': custom.column, 'data_type': custom.type, 'quote': true, 'description': 'From latehits.yml.'
+      'name': custom.column, 'data_type': custom.type, 'quote': true, 'constraints': [],
+      'description': 'From latehits.yml.'
     }}) %}
   {% endfor %}
   {% for column in model.columns.values() if column.get('data_type') %}

@@ -4,7 +4,8 @@
 
 with activity as (
     select
-        user_key,
+        -- Hashing again is cheaper than reading the stored key for all history.
+        {{ user_key('property_id', 'stitched_user_id', 'user_pseudo_id') }} as user_key,
         property_id,
         stitched_user_id as user_id,
         user_pseudo_id,
@@ -64,7 +65,7 @@ numbered as (
             partition by user_key
             order by
                 activity_date, activity_at, is_session, source, medium, campaign, channel
-                {%- for custom in custom_columns(['user']) %}, {{ adapter.quote(custom.column) }} nulls first{% endfor %}
+                {%- for custom in custom_columns(['user']) %}, {{ adapter.quote(custom.column) }}{% endfor %}
         ) as activity_number
     from activity
 )

@@ -41,12 +41,12 @@ select
     item.item_category,
     item.coupon,
     item.quantity,
-    item.price,
-    item.price_in_usd as price_usd,
-    item.item_revenue,
-    item.item_revenue_in_usd as item_revenue_usd,
-    item.item_refund,
-    item.item_refund_in_usd as item_refund_usd
+    {{ amount('item.price') }} as price,
+    {{ amount('item.price_in_usd') }} as price_usd,
+    {{ amount('item.item_revenue') }} as item_revenue,
+    {{ amount('item.item_revenue_in_usd') }} as item_revenue_usd,
+    {{ amount('item.item_refund') }} as item_refund,
+    {{ amount('item.item_refund_in_usd') }} as item_refund_usd
     {%- for custom in custom_columns(['item']) %},
     {{ get_param(custom.name, custom.type, 'item.item_params') }} as {{ adapter.quote(custom.column) }}
     {%- endfor %}

@@ -13,7 +13,15 @@ located as {{ streamed() }} (
         *,
         {{ get_param_string('page_location') }} as raw_location,
         {{ get_param_string('page_referrer') }} as raw_referrer,
-        {{ get_param_string('ga_session_id') }} as raw_session_id
+        {{ get_param_string('ga_session_id') }} as raw_session_id,
+        {{ get_param_int('engagement_time_msec') }} as raw_engagement,
+        {{ get_param_float('value') }} as raw_value,
+        -- A clock before 1970 or after 9999 counts as the start of the shard's date.
+        if(
+            event_timestamp not between 0 and 253402300799999999,
+            {{ day_number('event_date') }} * 86400000000,
+            event_timestamp
+        ) as sound_timestamp
     from export
 ),
 
@@ -69,14 +77,14 @@ renamed as (
 
         -- event
         event_name,
-        event_timestamp,
-        {{ from_micros('event_timestamp') }} as event_at,
+        sound_timestamp as event_timestamp,
+        {{ from_micros('sound_timestamp') }} as event_at,
         batch_page_id,
         batch_ordering_id,
         batch_event_index,
-        {{ get_param_int('engagement_time_msec') }} as engagement_time_msec,
-        {{ get_param_float('value') }} as event_value,
-        event_value_in_usd as event_value_usd,
+        if(raw_engagement between 0 and 86400000, raw_engagement, null) as engagement_time_msec,
+        {{ amount('raw_value') }} as event_value,
+        {{ amount('event_value_in_usd') }} as event_value_usd,
         {{ get_param_string('traffic_type') }} as traffic_type,
 
         -- identity
@@ -169,14 +177,14 @@ renamed as (
         ) as transaction_id,
         {{ get_param_string('currency') }} as currency,
         ecommerce.total_item_quantity,
-        ecommerce.purchase_revenue,
-        ecommerce.purchase_revenue_in_usd as purchase_revenue_usd,
-        ecommerce.refund_value,
-        ecommerce.refund_value_in_usd as refund_value_usd,
-        ecommerce.shipping_value,
-        ecommerce.shipping_value_in_usd as shipping_value_usd,
-        ecommerce.tax_value,
-        ecommerce.tax_value_in_usd as tax_value_usd,
+        {{ amount('ecommerce.purchase_revenue') }} as purchase_revenue,
+        {{ amount('ecommerce.purchase_revenue_in_usd') }} as purchase_revenue_usd,
+        {{ amount('ecommerce.refund_value') }} as refund_value,
+        {{ amount('ecommerce.refund_value_in_usd') }} as refund_value_usd,
+        {{ amount('ecommerce.shipping_value') }} as shipping_value,
+        {{ amount('ecommerce.shipping_value_in_usd') }} as shipping_value_usd,
+        {{ amount('ecommerce.tax_value') }} as tax_value,
+        {{ amount('ecommerce.tax_value_in_usd') }} as tax_value_usd,
 
         -- kept whole, for later models
         coalesce(event_params, []) as event_params,
