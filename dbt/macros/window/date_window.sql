@@ -28,13 +28,15 @@
   {% if run_date('start_date') > run_date('end_date') %}
     {% do exceptions.raise_compiler_error('start_date is after end_date. Swap them.') %}
   {% endif %}
-  {{ return({
+  {% set window = {
     'date_column': own.get('date_column'),
     'start': start,
     'end': end,
     'writes': between_dates(start, end),
     'reads': between_dates(add_days(start, -own.get('later', 0)), add_days(end, own.get('earlier', 0))),
-  }) }}
+  } %}
+  {% if own and follows_corrections(unique_id) %}{% do window.update(corrected_window(own, total)) %}{% endif %}
+  {{ return(window) }}
 {% endmacro %}
 
 {# Reach adds up along the lineage: a model's own, on top of its widest parent's. #}
