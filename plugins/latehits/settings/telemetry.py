@@ -85,7 +85,7 @@ class TelemetryRules(Block):
     """A row created more days than this after it was inserted is set aside."""
     append_only: bool = False
     """Skips the search of all history for each key. Only if a key never changes its date."""
-    metrics: list[Metric] = []
+    metrics: list[Metric] = Field([])
 
     @model_validator(mode="after")
     def _metrics_are_unique(self) -> Self:

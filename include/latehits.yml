@@ -1,0 +1,68 @@
+# yaml-language-server: $schema=latehits.schema.json
+#
+# The settings of latehits. Values that are commented out show the default, or an example.
+# Relative paths start at this file's folder. Run `latehits compile` after a change.
+
+# The warehouse is this DuckDB file, unless there is a `bigquery` block.
+duckdb:
+  path: latehits.duckdb
+  # memory_limit: 3GB
+
+# bigquery:
+#   project: my-project
+#   dataset: latehits
+#   location: US
+#   export_dataset: analytics_123456789
+#   export_project: my-project
+#   connection: google_cloud_default
+#   maximum_bytes_billed: 1000000000000
+#   job_timeout_seconds: 3600
+
+ga4:
+  # On DuckDB, the folder of events_YYYYMMDD files from `bq extract`.
+  export: export
+
+  # The id is part of every key, so choose it before the first load.
+  properties:
+    - id: default
+      timezone: UTC
+      # start_date: 2024-01-01
+
+  # schedule: "0 6 * * *"
+  # intraday_schedule: "30 * * * *"
+  # lookback_days: 3
+  # auto_reprocess_max_days: 90
+  # freshness: {wait_hours: 8, warn_after_hours: 24, page_after_hours: 48}
+
+  # The keys from here on shape the tables. After a change, earlier days are stale until you
+  # reprocess them; `latehits status` gives the command.
+  # conversion_events: [purchase, sign_up, generate_lead]
+  # own_domains: [example.com]
+  # last_non_direct_days: 30
+  # look_back_days: 90
+  # look_ahead_days: 10
+  # repeat_days: 90
+  # exclude_events: [scroll]
+  # exclude_hostnames: [localhost]
+  # channel_rules:
+  #   - {channel: Newsletter, when: {source: "weekly|monthly", medium: email}}
+  # custom_columns:
+  #   - {name: author, scope: event, type: string}
+  # source_categories: {file: source_categories.csv, replace: false}
+
+  # test_levels: {session_without_start: page}
+
+# telemetry:
+#   folder: telemetry
+#   table: my-project.devices.records
+
+# A folder of your own dbt models.
+# custom_models: models
+
+# The Airflow connections that alerts go to. With none, they go to the log.
+# alerts:
+#   pagerduty_connection: latehits_pagerduty
+#   slack_connection: latehits_slack
+#   heartbeat_connection: latehits_heartbeat
+
+# airflow: {owner: analytics, retries: 2, retry_delay_seconds: 300, run_timeout_hours: 12}

@@ -1,0 +1,3 @@
+from latehits.cli.app import main
+
+main()

@@ -1,0 +1,49 @@
+"""Finds PagerDuty, Slack and the heartbeat monitor in Airflow's connections."""
+
+from collections.abc import Callable
+from typing import Any
+
+from airflow.sdk import Connection
+from airflow.sdk.exceptions import AirflowNotFoundException
+
+from latehits.alerts.channels import Channels
+from latehits.alerts.pagerduty import EU_URL, US_URL, PagerDuty
+from latehits.alerts.slack import Slack
+from latehits.errors import BadInput
+from latehits.settings import AlertSettings
+
+
+def load_channels(names: AlertSettings, get: Callable[[str], Any] = Connection.get) -> Channels:
+    """Each connection keeps its secret in `password`, as the providers' own hooks expect."""
+
+    def find(name: str) -> Any:
+        try:
+            connection = get(name)
+        except AirflowNotFoundException:
+            return None
+        if not (connection.password or "").strip():
+            raise BadInput(f"The connection {name} has no password. Put its key or URL there.")
+        return connection
+
+    pagerduty = find(names.pagerduty_connection)
+    slack = find(names.slack_connection)
+    heartbeat = find(names.heartbeat_connection)
+    return Channels(
+        pagerduty and PagerDuty(pagerduty.password.strip(), _events_url(pagerduty)),
+        slack and Slack(_webhook_url(slack.password.strip())),
+        heartbeat and heartbeat.password.strip(),
+    )
+
+
+def _events_url(connection: Any) -> str:
+    extra = connection.extra_dejson
+    return str(extra.get("url") or (EU_URL if extra.get("region", "").lower() == "eu" else US_URL))
+
+
+def _webhook_url(password: str) -> str:
+    """Slack's provider takes the whole URL or only its token."""
+    return (
+        password
+        if "://" in password
+        else f"https://hooks.slack.com/services/{password.lstrip('/')}"
+    )

@@ -1,0 +1,1 @@
+"""The `latehits` command: thin over the flow."""

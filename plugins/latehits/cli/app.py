@@ -1,0 +1,211 @@
+"""The commands and their help. Each imports what it needs when it runs, so that --help is quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from latehits.cli.options import Config, Export, Target, WarehouseFile, Which
+from latehits.errors import LatehitsError
+
+app = typer.Typer(
+    help="Turn the GA4 export and device telemetry into marts that equal a rebuild.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.command()
+def run(
+    date: Annotated[
+        str | None,
+        typer.Option(metavar="DAY", help="The newest day to load. Default: yesterday."),
+    ] = None,
+    intraday: Annotated[
+        bool, typer.Option("--intraday", help="Build only what changed, today included.")
+    ] = False,
+    config: Config = None,
+    pipeline: Which = None,
+    export: Export = None,
+    warehouse: WarehouseFile = None,
+) -> None:
+    """Rebuild the lookback, then heal the older days that are new, restated or unfinished."""
+    from latehits.cli.building import run_daily
+    from latehits.dates import parse_day
+
+    day = None if date is None else parse_day(date)
+    target = Target(config, pipeline, export, warehouse)
+    run_daily(target.compiled_pipeline(), day, intraday=intraday)
+
+
+@app.command()
+def reprocess(
+    start: Annotated[str, typer.Argument(help="The first day, as 2024-01-31 or 20240131.")],
+    end: Annotated[str, typer.Argument(help="The last day, included.")],
+    batch_days: Annotated[int, typer.Option(help="The days in each batch.")] = 30,
+    select: Annotated[
+        str,
+        typer.Option(metavar="NAMES", help="Groups or models, with all that is downstream."),
+    ] = "",
+    reason: Annotated[str, typer.Option(help="Why. It is kept in the ledger.")] = "",
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the batches and their cost. Write nothing.")
+    ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Skip what the last attempt at this range finished.")
+    ] = False,
+    only_outstanding: Annotated[
+        bool, typer.Option("--only-outstanding", help="Skip the days that are up to date.")
+    ] = False,
+    config: Config = None,
+    pipeline: Which = None,
+    export: Export = None,
+    warehouse: WarehouseFile = None,
+) -> None:
+    """Rebuild a range of days in batches, and stop at the first failure."""
+    from latehits.cli.building import run_reprocess
+    from latehits.dates import DateRange
+    from latehits.planner import Reprocess, split_names
+
+    dates = DateRange.parse(start, end)
+    request = Reprocess(dates, batch_days, split_names(select), resume, only_outstanding)
+    target = Target(config, pipeline, export, warehouse)
+    run_reprocess(target.compiled_pipeline(), request, reason, dry_run=dry_run)
+
+
+@app.command("compile")
+def compile_project(
+    config: Config = None,
+    pipeline: Which = None,
+    export: Export = None,
+    warehouse: WarehouseFile = None,
+) -> None:
+    """Build the dbt manifest that the DAGs read. Run it at each deploy."""
+    from latehits.builtin import configured
+    from latehits.cli.console import say
+
+    target = Target(config, pipeline, export, warehouse)
+    for name in [pipeline] if pipeline else configured(target.settings):
+        compiled = target.compiled_pipeline(name)
+        say(f"{name}: {len(compiled.graph.models)} models, {len(compiled.graph.tests)} tests.")
+    compiled.project.prune()
+    say(f"Compiled into {compiled.project.compiled}", "green")
+
+
+@app.command()
+def status(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+    config: Config = None,
+    pipeline: Which = None,
+    export: Export = None,
+    warehouse: WarehouseFile = None,
+) -> None:
+    """Show each day's state, the last runs, and the command that brings all up to date."""
+    from latehits.cli.status import show_status
+
+    show_status(Target(config, pipeline, export, warehouse), as_json=as_json)
+
+
+@app.command()
+def doctor(
+    config: Config = None,
+    pipeline: Which = None,
+    export: Export = None,
+    warehouse: WarehouseFile = None,
+) -> None:
+    """Check the settings, credentials, source and alerts, free of charge."""
+    from latehits.cli.doctor import run_doctor
+
+    run_doctor(Target(config, pipeline, export, warehouse))
+
+
+@app.command()
+def report(
+    output: Annotated[Path, typer.Option(metavar="FILE")] = Path("latehits-report.html"),
+    config: Config = None,
+    pipeline: Which = None,
+    export: Export = None,
+    warehouse: WarehouseFile = None,
+) -> None:
+    """Write one HTML page of days, volumes, channels, tests and late data."""
+    from latehits.cli.report import write_report
+
+    write_report(Target(config, pipeline, export, warehouse), output)
+
+
+@app.command()
+def docs(
+    output: Annotated[Path, typer.Option(metavar="FOLDER")] = Path("latehits-docs"),
+    config: Config = None,
+    pipeline: Which = None,
+    export: Export = None,
+    warehouse: WarehouseFile = None,
+) -> None:
+    """Build dbt's documentation and lineage site."""
+    from latehits.cli.docs import write_docs
+
+    write_docs(Target(config, pipeline, export, warehouse), output)
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def dbt(
+    context: typer.Context,
+    config: Config = None,
+    pipeline: Which = None,
+    export: Export = None,
+    warehouse: WarehouseFile = None,
+) -> None:
+    """Run a dbt command that builds nothing, such as `source freshness`, with these settings."""
+    from latehits.cli.dbt_command import run_dbt
+
+    run_dbt(Target(config, pipeline, export, warehouse), context.args)
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Option(help="Where the demo keeps all its files.")] = Path(
+        ".demo"
+    ),
+    data_only: Annotated[
+        bool, typer.Option("--data-only", help="Write the data and settings, and run nothing.")
+    ] = False,
+    ui: Annotated[
+        bool, typer.Option("--ui", help="Start Airflow's UI over the demo, on loopback.")
+    ] = False,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port of the UI.")] = 8080,
+    config: Config = None,
+    pipeline: Which = None,
+    export: Export = None,
+    warehouse: WarehouseFile = None,
+) -> None:
+    """Generate data, run the DAGs over it through Airflow, and write the report."""
+    from latehits.cli.demo import run_demo
+
+    target = Target(config, pipeline, export, warehouse)
+    run_demo(target, folder, data_only=data_only, ui_port=port if ui else None)
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(help="The Airflow project.")] = Path(),
+    config: Config = None,
+    pipeline: Which = None,
+    export: Export = None,
+    warehouse: WarehouseFile = None,
+) -> None:
+    """Add settings, a DAG file and a folder for your own models to an Airflow project."""
+    from latehits.cli.init import init_project
+
+    init_project(Target(config, pipeline, export, warehouse), folder)
+
+
+def main() -> None:
+    try:
+        app()
+    except LatehitsError as error:
+        from latehits.cli.console import err
+
+        err.print(f"Error: {error}", style="red", soft_wrap=True)
+        sys.exit(error.exit_status)

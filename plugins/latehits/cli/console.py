@@ -1,0 +1,23 @@
+"""The terminal. Markup is off everywhere, so that users' text stays text."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.status import Status
+from rich.text import Text
+
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def say(text: str, style: str | None = None) -> None:
+    """Never wraps, so that a command in the text can be copied."""
+    out.print(text, style=style, soft_wrap=True)
+
+
+@contextmanager
+def working(text: str) -> Iterator[Status]:
+    """A spinner, where there is a terminal to show it."""
+    with err.status(Text(text)) as status:
+        yield status

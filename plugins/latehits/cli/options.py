@@ -1,0 +1,88 @@
+"""The options that every command takes, and the settings and pipeline that they add up to."""
+
+import shlex
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from latehits.errors import BadInput
+
+if TYPE_CHECKING:
+    from latehits.pipeline import Pipeline
+    from latehits.settings import Settings
+
+
+class PipelineName(StrEnum):
+    GA4 = "ga4"
+    TELEMETRY = "telemetry"
+
+
+def _common(flag: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(
+        flag, metavar=metavar, help=text, case_sensitive=False, rich_help_panel="Where"
+    )
+
+
+Config = Annotated[
+    Path | None,
+    _common(
+        "--config", "FILE", "The settings. Default: $LATEHITS_CONFIG, or include/latehits.yml."
+    ),
+]
+Which = Annotated[PipelineName | None, _common("--pipeline", None, "Default: ga4.")]
+Export = Annotated[Path | None, _common("--export", "FOLDER", "A folder of files to load.")]
+WarehouseFile = Annotated[
+    Path | None, _common("--warehouse", "FILE.duckdb", "A DuckDB file to build in.")
+]
+
+
+@dataclass(frozen=True)
+class Target:
+    config: Path | None = None
+    name: str | None = None
+    export: Path | None = None
+    warehouse: Path | None = None
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from latehits.settings import find_settings, load_settings
+
+        file = self.config or find_settings()
+        overrides: dict[str, Any] = {}
+        if self.warehouse:
+            overrides |= {"bigquery": None, "duckdb": {"path": self.warehouse.resolve()}}
+        if self.export and self.name == "telemetry":
+            overrides["telemetry"] = {"folder": self.export.resolve()}
+        elif self.export:
+            overrides["ga4"] = {"export": self.export.resolve()}
+        settings = load_settings(file, overrides)
+        if self.export and settings.bigquery:
+            raise BadInput("A folder of files is loaded into DuckDB. Add --warehouse FILE.duckdb.")
+        if "ga4" in overrides and any(each.export for each in settings.ga4.properties):
+            raise BadInput(f"The properties in {file} name their own folders. Drop --export.")
+        if file is None and "compiled_dir" not in settings.model_fields_set:
+            beside = Path(f"{settings.duckdb.path}.compiled")
+            return settings.model_copy(update={"compiled_dir": beside})
+        return settings
+
+    def pipeline(self, name: str | None = None) -> "Pipeline":
+        """Its dbt project may not be compiled yet."""
+        from latehits.builtin import builtin_pipeline
+
+        given = {"--config": self.config, "--export": self.export, "--warehouse": self.warehouse}
+        words = [word for flag, path in given.items() if path for word in (flag, str(path))]
+        name = str(name or self.name or "ga4")
+        return builtin_pipeline(name, self.settings, cli_options=shlex.join(words))
+
+    def compiled_pipeline(self, name: str | None = None) -> "Pipeline":
+        from latehits.cli.console import working
+
+        pipeline = self.pipeline(name)
+        if not pipeline.project.is_compiled:
+            with working("Compiling the dbt project"):
+                pipeline.project.compile()
+        return pipeline

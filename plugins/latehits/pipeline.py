@@ -1,0 +1,66 @@
+"""A pipeline: sources, a dbt project and a warehouse. Nothing from here on knows of GA4."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from functools import cached_property
+
+from latehits.dates import ONE_DAY, DateRange
+from latehits.errors import BadInput
+from latehits.ledger import Days, Ledger
+from latehits.project.dbt_project import DbtProject
+from latehits.project.graph import Graph
+from latehits.settings import PipelineSettings
+from latehits.timeline import Property, Timeline
+from latehits.warehouses.base import Warehouse
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pipeline:
+    name: str
+    properties: Sequence[Property]
+    project: DbtProject
+    warehouse: Warehouse
+    settings: PipelineSettings = field(default_factory=PipelineSettings)
+    # Picks this pipeline's models from a project that holds several.
+    part: Callable[[Graph], Graph] = lambda whole: whole
+    # A model with property_id, its date column, source_rows, duplicate_rows and excluded_rows.
+    counts_model: str | None = None
+    # What follows a `latehits` command to aim it at this pipeline. None if only Airflow runs it.
+    cli_options: str | None = None
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self.part(self.project.graph()).with_levels(self.settings.test_levels)
+
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger(self.warehouse, self.name)
+
+    def timelines(
+        self, day: date | None = None, *, now: datetime | None = None, records: Days | None = None
+    ) -> list[Timeline]:
+        """List the sources, and set the ledger beside them. `day` is the run's date.
+
+        By default that is yesterday, in each property's zone.
+        """
+        now = now or datetime.now(UTC)
+        today = max(each.today(now) for each in self.properties)
+        if day and day > today:
+            raise BadInput(f"{day} is in the future. Choose {today} or earlier.")
+        listings = [each.source.shards() for each in self.properties]
+        records = self.ledger.days() if records is None else records
+        return [
+            Timeline(
+                each,
+                {d: shard for d, shard in listing.items() if each.covers(d)},
+                {d: record for (owner, d), record in records.items() if owner == each.id},
+                self._lookback(each, day or each.today(now) - ONE_DAY),
+                now,
+            )
+            for each, listing in zip(self.properties, listings, strict=True)
+        ]
+
+    def _lookback(self, of: Property, day: date) -> DateRange:
+        days = self.settings.lookback_days if of.lookback_days is None else of.lookback_days
+        return DateRange(day - days * ONE_DAY, day)

@@ -1,0 +1,1 @@
+"""A dbt project: compiled once, then run over any range."""

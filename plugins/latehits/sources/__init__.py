@@ -1,0 +1,1 @@
+"""Which days a source holds, each with a fingerprint."""

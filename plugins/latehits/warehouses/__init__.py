@@ -1,0 +1,1 @@
+"""BigQuery and DuckDB, behind one small protocol."""
