@@ -121,6 +121,11 @@ def test_only_constants_bound_a_scan(standin, run, condition, days):
     assert (scan.first_day, scan.last_day) == days
 
 
+def test_a_list_of_days_is_not_billed_for_the_days_between(standin, run):
+    run("select n from shop.hits where day in ('2025-01-01', '2025-01-03')")
+    assert standin.jobs[-1].bytes_processed == 2 * (8 + 8)
+
+
 def test_a_filter_above_a_window_over_all_days_prunes_nothing(standin, run):
     run("""
         select * from (select day, row_number() over (order by n) as position from shop.hits)

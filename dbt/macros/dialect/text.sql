@@ -1,6 +1,12 @@
-{# A string literal that holds `value` exactly. #}
+{# A string literal that holds `value` exactly. It stays on one line, so it cannot pass for a comment. #}
 {% macro text(value) %}{{ return(adapter.dispatch('text', 'latehits')(value | string)) }}{% endmacro %}
-{% macro duckdb__text(value) -%} '{{ value | replace("'", "''") }}' {%- endmacro %}
+{% macro duckdb__text(value) -%}
+  {%- if '\n' in value -%}
+    e'{{ value | replace('\\', '\\\\') | replace("'", "''") | replace('\n', '\\n') }}'
+  {%- else -%}
+    '{{ value | replace("'", "''") }}'
+  {%- endif -%}
+{%- endmacro %}
 {% macro bigquery__text(value) -%}
   '{{ value | replace('\\', '\\\\') | replace("'", "\\'") | replace('\n', '\\n') | replace('\r', '\\r') }}'
 {%- endmacro %}

@@ -15,8 +15,13 @@
 {# Declares a model that any day can alter anywhere, so that it is rebuilt whole on each run. #}
 {% macro all_history(reason) %}
   {% do config(meta={'all_history': reason}) %}
-  {{ return('') }}
+  {{ return(reads_all_history(reason)) }}
 {% endmacro %}
+
+{# Goes in any statement that reads a partitioned table with no date filter, to say why. #}
+{% macro reads_all_history(reason) -%}
+  /* Reads all history. {{ reason | replace('*/', '') | replace('/*', '') }} */
+{%- endmacro %}
 
 {# The window of any model. Dates are worked out only while running, so one parse serves all ranges. #}
 {% macro window_of(unique_id) %}

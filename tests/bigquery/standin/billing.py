@@ -17,7 +17,7 @@ def leaves(fields, prefix=()):
 def logical_bytes(rows, fields, columns=None, prefix=""):
     """The logical size of these dotted leaf columns (default: all) in these rows."""
     total = 0
-    for f in fields:
+    for f in fields if rows else ():
         name = prefix + f["name"]
         held = [row[f["name"]] for row in rows if row.get(f["name"]) is not None]
         if f["mode"] == "REPEATED":

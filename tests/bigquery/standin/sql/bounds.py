@@ -1,7 +1,7 @@
 """The days that a condition confines a date or timestamp column to, by constants alone."""
 
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import NamedTuple
 
 from zetasql.wasi._pb2.zetasql.public import type_pb2
 
@@ -17,17 +17,25 @@ _MIRRORED = {
 }
 
 
-class Days(NamedTuple):
-    """Both ends are included."""
+@dataclass(frozen=True)
+class Days:
+    """Spans of days, each with both ends included. By default, every day."""
 
-    first: date = date.min
-    last: date = date.max
+    spans: frozenset = frozenset({(date.min, date.max)})
+
+    @classmethod
+    def between(cls, first=date.min, last=date.max):
+        return cls(frozenset({(first, last)}))
 
     def __and__(self, other):
-        return Days(max(self.first, other.first), min(self.last, other.last))
+        overlaps = ((max(a, c), min(b, d)) for a, b in self.spans for c, d in other.spans)
+        return Days(frozenset((first, last) for first, last in overlaps if first <= last))
 
     def __or__(self, other):
-        return Days(min(self.first, other.first), max(self.last, other.last))
+        return Days(self.spans | other.spans)
+
+    def __contains__(self, day):
+        return any(first <= day <= last for first, last in self.spans)
 
 
 def narrowed(*all_bounds):
@@ -60,7 +68,7 @@ def bounds_of(condition, engine):
     if name == "$and":
         return narrowed(*(bounds_of(argument, engine) for argument in arguments))
     if name == "$or":
-        return _widest([bounds_of(a, engine) for a in arguments if not is_never_true(a)])
+        return _any_of([bounds_of(a, engine) for a in arguments if not is_never_true(a)])
     if name == "$between":
         column, first, last = arguments
         return narrowed(
@@ -68,7 +76,7 @@ def bounds_of(condition, engine):
             _compared(column, "$less_or_equal", last, engine),
         )
     if name == "$in":
-        return _widest([_compared(arguments[0], "$equal", one, engine) for one in arguments[1:]])
+        return _any_of([_compared(arguments[0], "$equal", one, engine) for one in arguments[1:]])
     if name in _MIRRORED:
         left, right = arguments
         return _compared(left, name, right, engine) or _compared(
@@ -77,13 +85,13 @@ def bounds_of(condition, engine):
     return {}
 
 
-def _widest(alternatives):
-    widest, *others = alternatives or [{}]
+def _any_of(alternatives):
+    either, *others = alternatives or [{}]
     for other in others:
-        widest = {
-            column: days | other[column] for column, days in widest.items() if column in other
+        either = {
+            column: days | other[column] for column, days in either.items() if column in other
         }
-    return widest
+    return either
 
 
 def _compared(expression, operator, constant, engine):
@@ -99,11 +107,11 @@ def _compared(expression, operator, constant, engine):
     day = value.date() if is_moment else value
     starts_day = not is_moment or value.time() == time()
     days = {
-        "$equal": lambda: Days(day, day),
-        "$less": lambda: Days(last=day - _DAY if starts_day else day),
-        "$less_or_equal": lambda: Days(last=day),
-        "$greater": lambda: Days(first=day if is_moment else day + _DAY),
-        "$greater_or_equal": lambda: Days(first=day),
+        "$equal": lambda: Days.between(day, day),
+        "$less": lambda: Days.between(last=day - _DAY if starts_day else day),
+        "$less_or_equal": lambda: Days.between(last=day),
+        "$greater": lambda: Days.between(first=day if is_moment else day + _DAY),
+        "$greater_or_equal": lambda: Days.between(first=day),
     }
     return {column: days[operator]()}
 

@@ -21,8 +21,18 @@ class Scan:
     table: str
     columns: frozenset  # Dotted leaf names, such as "device.web_info.hostname".
     partition_column: str | None
-    first_day: date | None  # None where no constant bounds that side.
-    last_day: date | None
+    days: Days
+
+    @property
+    def first_day(self):
+        """None, like `last_day`, where no constant bounds that side."""
+        first = min((first for first, _ in self.days.spans), default=date.max)
+        return None if first == date.min else first
+
+    @property
+    def last_day(self):
+        last = max((last for _, last in self.days.spans), default=date.min)
+        return None if last == date.max else last
 
     @property
     def is_pruned(self):
@@ -31,7 +41,7 @@ class Scan:
     def reads(self, day):
         if day is None:
             return self.first_day is None and self.last_day is None
-        return (self.first_day or date.min) <= day <= (self.last_day or date.max)
+        return day in self.days
 
 
 def scans_of(resolved, engine):
@@ -130,9 +140,8 @@ class _Reader:
             if any(leaf[:length] in used for length in range(1, len(leaf) + 1))
         )
         ids = {column.name: column.column_id for column in node.column_list}
-        first, last = bounds.get(ids.get(table.partition_column), Days())
-        days = (None if first == date.min else first), (None if last == date.max else last)
-        self.scans.append(Scan(table.id, columns, table.partition_column, *days))
+        days = bounds.get(ids.get(table.partition_column), Days())
+        self.scans.append(Scan(table.id, columns, table.partition_column, days))
 
     def _project_scan(self, node, bounds):
         self.scan(node.input_scan, self._computed(node.expr_list, bounds))

@@ -1,0 +1,57 @@
+"""What must hold of every job that a pipeline sends. Each function lists the breaches."""
+
+import re
+from collections import Counter
+
+from .standin.billing import leaves
+
+LABELS = {"app", "pipeline", "model", "run", "operation"}
+_DECLARATION = "/* Reads all history. "
+_LONGEST_READ_DAYS = 365
+
+
+def shards_read(jobs):
+    """How many statements read each shard. A dry run or a `limit 0` reads none."""
+    return Counter(
+        table
+        for job, statement in _statements(jobs)
+        for table in {scan.table for scan in statement.scans}
+        if re.search(r"\.events_\w+$", table)
+    )
+
+
+def refused(jobs):
+    return [f"{job.labels.get('model')}: {job.error}" for job in jobs if job.error]
+
+
+def unlabelled(jobs, **expected):
+    """dbt has no way to label the load job of a seed, which is free."""
+    return [
+        f"{job.labels}: {job.sql[:200]}"
+        for job in jobs
+        if job.sql and not (job.labels.keys() >= LABELS and expected.items() <= job.labels.items())
+    ]
+
+
+def unpruned(jobs, catalog):
+    """Reads of a partitioned table that no constant dates confine, but narrow declared ones."""
+    breaches = []
+    for job, statement in _statements(jobs):
+        for scan in statement.scans:
+            if not scan.partition_column or _is_confined(scan):
+                continue
+            width = len(list(leaves(catalog.table(scan.table).fields)))
+            if _DECLARATION not in job.sql:
+                breaches.append(f"{job.labels.get('model')} reads all of {scan.table}")
+            elif len(scan.columns) > width / 2:
+                breaches.append(f"{job.labels.get('model')} reads most columns of {scan.table}")
+    return sorted(set(breaches))
+
+
+def _is_confined(scan):
+    days = sum((last - first).days + 1 for first, last in scan.days.spans)
+    return days <= _LONGEST_READ_DAYS
+
+
+def _statements(jobs):
+    return [(job, statement) for job in jobs if not job.is_dry_run for statement in job.statements]
