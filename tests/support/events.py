@@ -124,7 +124,8 @@ def write_shard(
     """
     suffix = f"{date.fromisoformat(str(day)):%Y%m%d}"
     stem = f"events_{suffix}" if kind == "daily" else f"events_{kind}_{suffix}"
-    typed = [_conform({**row, "event_date": suffix}, pa.struct(schema)) for row in rows]
+    record = pa.struct(schema)
+    typed = [_conform({**row, "event_date": suffix}, record) for row in rows]
     Path(folder).mkdir(parents=True, exist_ok=True)
     paths = []
     for number in range(files):

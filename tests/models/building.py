@@ -1,0 +1,42 @@
+"""Building rows into a warehouse, and reading single cases back."""
+
+from datetime import datetime, timedelta
+
+from tests.support.events import write_days
+from tests.support.site import Site
+
+
+def at(day, time="10:00:00"):
+    """A moment on the given day, where day 1 is 2024-03-01."""
+    return datetime.fromisoformat(f"2024-03-01 {time}") + timedelta(days=day - 1)
+
+
+def on(day):
+    return at(day).date()
+
+
+def build(folder, rows, **settings):
+    """A site that has loaded `rows` in one batch."""
+    site = Site(folder, **settings)
+    site.reprocess(*write_days(site.export, rows), batch_days=366)
+    return site
+
+
+def values(site, sql):
+    """A query's rows as tuples, or as bare values where it has one column."""
+    rows = [tuple(row.values()) for row in site.rows(sql)]
+    return [row if len(row) > 1 else row[0] for row in rows]
+
+
+def of_device(site, device, table, columns, order="event_at"):
+    return values(
+        site, f"select {columns} from {table} where user_pseudo_id = '{device}' order by {order}"
+    )
+
+
+def sessions(site, device, columns):
+    return of_device(site, device, "fct_sessions", columns, "session_started_at")
+
+
+def staged(site, device, columns):
+    return of_device(site, device, "stg_ga4__events", columns)

@@ -1,0 +1,123 @@
+"""The data tests that page or warn: each fires on its fault, and on nothing short of it."""
+
+import shutil
+
+import pytest
+
+from latehits.errors import LatehitsError
+from tests.models.building import at, build, on, values
+from tests.support.events import event, page_view, purchase, write_shard
+from tests.support.site import Site
+
+DENIED = {"privacy_info": {"analytics_storage": "No"}}
+
+
+def traffic(day, sessions=60, **touch):
+    """Two events for each session. A usual day has 120 events."""
+    return [
+        event(name, at(day), device=f"{day}-{number}-{touch}", url="/", **touch)
+        for number in range(sessions)
+        for name in ("session_start", "page_view")
+    ]
+
+
+def burst(day, count, name="scroll", **options):
+    return [event(name, at(day), number=number, **options) for number in range(count)]
+
+
+def started(day, device, *rows):
+    return [{**row, "user_pseudo_id": device} for row in (event("session_start", at(day)), *rows)]
+
+
+ROWS = [
+    *(row for day in range(1, 7) for row in traffic(day)),
+    # A tenth is not yet a spike.
+    *traffic(7, 48), *burst(7, 12, session=None), *burst(7, 12, device=None),
+    *traffic(8, 29),
+    *traffic(9, 30),
+    *traffic(10, 121),
+    *traffic(11, 52), *burst(11, 16, session=None),
+    *traffic(12, 52), *burst(12, 16, device=None),
+    *traffic(13, 89), *traffic(13, 11, source="mystery"),
+    # Day 14 has no shard.
+    *traffic(15),
+    purchase(at(15), "lost", 1.0, session=None),
+    purchase(at(15), "no consent", 1.0, device=None, session=None, columns=DENIED),
+    purchase(at(15), "(not set)", 1.0, session=None),
+    *burst(15, 4, device="four events"), *burst(15, 3, device="three events"),
+    *started(15, "no url", page_view(at(15), url=None)),
+    *started(16, "1,001 views", *burst(16, 1001, "page_view", url="/")),
+    *started(16, "1,000 views", *burst(16, 1000, "page_view", url="/")),
+    *traffic(17),
+    *started(17, "over a day", event("scroll", at(18, "10:00:01"))),
+    *started(17, "cut", event("scroll", at(18)), *burst(19, 4)),
+    *traffic(18),
+    *traffic(19),
+]  # fmt: skip
+
+# test: its level, and the days on which it fails, each with one row
+FIRES = {
+    "daily_events_collapsed": ("page", [8]),
+    "events_without_session_spike": ("page", [11]),
+    "purchase_without_session": ("page", [15]),
+    # Not day 16, whose baseline of 90 events is too small to judge by.
+    "daily_events_outside_band": ("warn", [8, 9, 10]),
+    "events_without_device_spike": ("warn", [12]),
+    "unassigned_sessions_spike": ("warn", [13]),
+    "session_without_start": ("warn", [15]),
+    "pageview_without_landing_page": ("warn", [15]),
+    "session_with_too_many_pageviews": ("warn", [16]),
+    "session_too_long": ("warn", [17, 19]),
+}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("alarms"), ROWS)
+
+
+def copy_of(site, folder, test_levels):
+    shutil.copytree(site.folder, folder, dirs_exist_ok=True)
+    return Site(folder, ga4={"test_levels": test_levels})
+
+
+def test_each_test_fires_on_its_own_days_at_its_level(site):
+    assert sorted((c.test, c.level, c.day, c.failing_rows) for c in site.checks()) == sorted(
+        (test, level, on(day), 1) for test, (level, days) in FIRES.items() for day in days
+    )
+
+
+def test_a_day_with_no_shard_fails_in_dbt_though_freshness_is_what_reports_it(site):
+    assert values(
+        site, "select failed_on, events, expected_events from ops_daily_events_collapsed order by 1"
+    ) == [(on(8), 58, 120), (on(14), 0, 120)]
+
+
+def test_no_test_is_left_without_a_fault(site):
+    tests = site.pipeline().graph.tests.values()
+    assert {test.name for test in tests if test.level != "block"} == set(FIRES)
+
+
+def test_failing_rows_are_stored_and_loading_goes_on(site):
+    assert values(site, "select transaction_id from ops_purchase_without_session") == ["lost"]
+    assert values(site, "select count(*) from fct_transactions") == [3]
+
+
+def test_a_level_can_be_raised_to_stop_the_build(site, tmp_path):
+    strict = copy_of(site, tmp_path, {"purchase_without_session": "block"})
+    with pytest.raises(LatehitsError, match="purchase_without_session failed"):
+        strict.reprocess(on(15), on(15), select="commerce")
+
+
+def test_a_missing_timestamp_blocks_unless_its_level_is_lowered(site, tmp_path):
+    test = "not_null_stg_ga4__events_event_timestamp"
+    other = copy_of(site, tmp_path, {})
+    untimed = page_view(at(19), session=None, columns={"event_timestamp": None})
+    write_shard(other.export, on(19), [*traffic(19), untimed])
+    with pytest.raises(LatehitsError, match=f"{test} failed"):
+        other.reprocess(on(19), on(19))
+
+    other.configure(ga4={"test_levels": {test: "page"}})
+    other.reprocess(on(19), on(19))
+    assert [check.level for check in other.checks() if check.test == test] == ["page"]
+    assert values(other, "select count(*) from fct_pageviews where event_at is null") == [1]
