@@ -16,6 +16,7 @@
     select inserted_date, created_date from {{ arrived }} as arrived
     {%- if is_incremental() and not telemetry_settings().append_only %}
     union all
+    {{ reads_all_history('A corrected record may be stored under any date.') }}
     select arrived.inserted_date, {{ located_date('stored.locator') }} as created_date
     from {{ this }} as stored
     inner join {{ arrived }} as arrived on {{ located_hash('stored.locator') }} = {{ key_hash('arrived.primary_key') }}
@@ -48,7 +49,9 @@
     inner join {{ withdrawn }} as withdrawn on other.primary_key = withdrawn.primary_key
     where other.excluded_reason is null
   {% endset %}
-  {% set days = query_dates('select distinct other.inserted_date ' ~ others) %}
+  {% set days = query_dates(
+    'select distinct other.inserted_date ' ~ others ~ reads_all_history('Other versions may have arrived on any day.')
+  ) %}
   {% if not days %}{{ return(none) }}{% endif %}
 
   {% set others = others ~ ' and other.inserted_date ' ~ in_dates(days) %}

@@ -1,0 +1,45 @@
+"""Building telemetry whole, in part, or with a failure at a chosen statement."""
+
+import re
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt_common.exceptions import DbtDatabaseError
+
+from latehits.dates import DateRange
+from latehits.flow import Flow, Run
+from tests.support.records import CASE_SETTINGS, day, write_days
+from tests.support.site import Site
+
+
+def telemetry_site(folder, rows=(), **settings):
+    site = Site(folder, name="telemetry", telemetry=CASE_SETTINGS | settings)
+    write_days(site.export, rows)
+    return site
+
+
+def build(site, first, last, *models):
+    """Only these models, as one task of the daily DAG builds one. By default, all."""
+    flow = Flow(site.pipeline(), Run("test", "tester"))
+    with flow.turn():
+        flow.build(DateRange(day(first), day(last)), models or list(flow.pipeline.graph.models))
+
+
+def values(site, sql):
+    return [tuple(row.values()) for row in site.rows(sql)]
+
+
+@contextmanager
+def statements(failing=None):
+    """Collects the SQL that dbt sends. A statement that matches `failing` fails instead."""
+    sent, send = [], DuckDBConnectionManager.add_query
+
+    def add_query(self, sql, *arguments, **options):
+        if failing and re.search(failing, sql, re.IGNORECASE):
+            raise DbtDatabaseError("The warehouse went away.")
+        sent.append(sql)
+        return send(self, sql, *arguments, **options)
+
+    with patch.object(DuckDBConnectionManager, "add_query", add_query):
+        yield sent

@@ -1,0 +1,115 @@
+"""Settings that shape the tables, and a user's own model."""
+
+import json
+from datetime import datetime
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from latehits.errors import LatehitsError
+from tests.support.records import day, moment, record, write_days
+from tests.support.site import Site
+
+from .building import build, statements, telemetry_site, values
+
+COLUMNS = {
+    "primary_key": "id",
+    "version": "Rev",
+    "device_id": "serial no",
+    "datatype": "order",
+    "data": "payload",
+    "created_at": "made",
+    "inserted_at": "received",
+}
+USER_MODEL = """
+{% set window = date_window('created_date', later=1) %}
+with days as (
+    select created_date, count(*) as records from {{ ref('stg_telemetry__records') }}
+    where created_date {{ window.reads }} group by 1
+)
+select today.created_date, today.records - coalesce(yesterday.records, 0) as growth
+from days as today left join days as yesterday on today.created_date = yesterday.created_date + 1
+"""
+
+
+def renamed(key, made, inserted=1):
+    payload = {"it's": {"level": [7]}}
+    cells = [key, 1, 42, "status", payload, made, moment(inserted).replace(tzinfo=None)]
+    return dict(zip(COLUMNS.values(), cells, strict=True))
+
+
+def test_other_names_types_and_limits(tmp_path):
+    site = telemetry_site(
+        tmp_path,
+        columns=COLUMNS,
+        created_at_unit="milliseconds",
+        max_days_late=10,
+        max_days_early=0,
+        append_only=True,
+        metrics=[{"name": "level", "path": '$."it\'s".level[0]', "type": "int"}],
+    )
+    noon = 1_709_294_400_000  # 2024-03-01 12:00 UTC
+    made = {1: noon + 250, 2: noon - 10 * 86_400_000, 3: noon - 11 * 86_400_000}
+    made |= {4: noon + 43_200_000, 5: 2**63 - 1, 6: -1, 7: None}
+    table = pa.Table.from_pylist([renamed(key, at) for key, at in made.items()])
+    pq.write_table(table, site.export / "a.parquet")
+    line = json.dumps(renamed(1, noon + 250, inserted=2), default=str)
+    (site.export / "b.jsonl").write_text(line + "\r\n")
+    build(site, 1, 1)
+    with statements() as sent:
+        build(site, 2, 2)
+
+    assert values(
+        site,
+        "select primary_key, device_id, created_at, inserted_date from stg_telemetry__records"
+        " order by all",
+    ) == [
+        ("1", "42", datetime(2024, 3, 1, 12, 0, 0, 250_000), day(2)),
+        ("2", "42", datetime(2024, 2, 20, 12), day(1)),
+    ]
+    assert values(site, "select max_level from fct_device_daily") == [(7,), (7,)]
+    assert [c.day for c in site.checks() if c.level == "page"] == [day(1)]
+    assert not [sql for sql in sent if "stored.locator" in sql]
+
+    pq.write_table(table.drop_columns("Rev"), site.export / "a.parquet")
+    with pytest.raises(LatehitsError, match=r"has no column Rev\. .*telemetry\.columns\.version"):
+        build(site, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("unit", "made"),
+    [("nanoseconds", "1709294400123456789"), ("timestamp", "2024-03-01T13:00:00.123456+01:00")],
+)
+def test_units(tmp_path, unit, made):
+    site = telemetry_site(tmp_path, created_at_unit=unit)
+    rows = [record("a", created_at=made), record("b", created_at="infinity")]
+    (site.export / "a.json").write_text("\n".join(json.dumps(row, default=str) for row in rows))
+    build(site, 1, 1, "stg_telemetry__versions")
+    assert values(site, "select created_at from stg_telemetry__versions order by all") == [
+        (datetime(2024, 3, 1, 12, 0, 0, 123_456),),
+        (None,),
+    ]
+
+
+def test_a_users_model_follows_corrections_and_a_new_metric_joins_the_marts(tmp_path):
+    rows = [record(key, created=n, inserted=1, rssi=-60) for key, n in [("a", -9), ("b", -8)]]
+    site = telemetry_site(tmp_path, rows)
+    build(site, 1, 1)
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/growth.sql").write_text(USER_MODEL)
+    site.configure(telemetry={"metrics": [{"name": "rssi"}]}, custom_models=tmp_path / "models")
+    build(site, 1, 1)
+    assert values(site, "select avg_rssi from fct_device_daily") == [(-60.0,), (-60.0,)]
+    assert values(site, "from growth order by all") == [(day(-9), 1), (day(-8), 0)]
+
+    write_days(site.export, [record("a", 2, created=-30, inserted=5)])
+    build(site, 5, 5)
+    assert values(site, "from growth order by all") == [(day(-30), 1), (day(-8), 1)]
+
+
+def test_without_the_settings_there_are_no_models_or_tests(tmp_path):
+    graph = Site(tmp_path).pipeline().project.graph()
+    assert "stg_ga4__events" in graph.models
+    names = [*graph.models, *graph.tests]
+    assert not [name for name in names if "telemetry" in name or "_devices" in name]
