@@ -42,6 +42,8 @@ def builtin_pipeline(
         project=bundled_project(settings, warehouse),
         warehouse=warehouse,
         settings=getattr(settings, name),
+        alerts=settings.alerts,
+        airflow=settings.airflow,
         part=partial(part_of, pipeline=name),
         counts_model=f"int_{name}__daily_counts",
         cli_options=cli_options.strip(),

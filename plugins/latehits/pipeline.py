@@ -10,24 +10,30 @@ from latehits.errors import BadInput
 from latehits.ledger import Days, Ledger
 from latehits.project.dbt_project import DbtProject
 from latehits.project.graph import Graph
-from latehits.settings import PipelineSettings
+from latehits.settings import AirflowSettings, AlertSettings, PipelineSettings
 from latehits.timeline import Property, Timeline
 from latehits.warehouses.base import Warehouse
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Pipeline:
     name: str
     properties: Sequence[Property]
     project: DbtProject
     warehouse: Warehouse
     settings: PipelineSettings = field(default_factory=PipelineSettings)
+    alerts: AlertSettings = field(default_factory=AlertSettings)
+    airflow: AirflowSettings = field(default_factory=AirflowSettings)
     # Picks this pipeline's models from a project that holds several.
     part: Callable[[Graph], Graph] = lambda whole: whole
     # A model with property_id, its date column, source_rows, duplicate_rows and excluded_rows.
     counts_model: str | None = None
     # What follows a `latehits` command to aim it at this pipeline. None if only Airflow runs it.
     cli_options: str | None = None
+
+    def __repr__(self) -> str:
+        # Airflow stores this with a mapped task, and takes any change for a new version of the DAG.
+        return f"Pipeline({self.name!r})"
 
     @cached_property
     def graph(self) -> Graph:
@@ -38,13 +44,18 @@ class Pipeline:
         return Ledger(self.warehouse, self.name)
 
     def timelines(
-        self, day: date | None = None, *, now: datetime | None = None, records: Days | None = None
+        self,
+        day: date | None = None,
+        *,
+        as_of: datetime | None = None,
+        records: Days | None = None,
     ) -> list[Timeline]:
         """List the sources, and set the ledger beside them. `day` is the run's date.
 
-        By default that is yesterday, in each property's zone.
+        By default that is the day before `as_of`, or before now, in each property's zone.
         """
-        now = now or datetime.now(UTC)
+        now = datetime.now(UTC)
+        as_of = min(as_of or now, now)
         today = max(each.today(now) for each in self.properties)
         if day and day > today:
             raise BadInput(f"{day} is in the future. Choose {today} or earlier.")
@@ -55,7 +66,7 @@ class Pipeline:
                 each,
                 {d: shard for d, shard in listing.items() if each.covers(d)},
                 {d: record for (owner, d), record in records.items() if owner == each.id},
-                self._lookback(each, day or each.today(now) - ONE_DAY),
+                self._lookback(each, day or each.today(as_of) - ONE_DAY),
                 now,
             )
             for each, listing in zip(self.properties, listings, strict=True)

@@ -1,5 +1,6 @@
 """Decides what to build. Pure functions of the source's listing, the ledger and the date."""
 
+import math
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -33,10 +34,7 @@ class Reprocess:
             raise BadInput(f"A batch cannot have {self.batch_days} days. Use 1 or more.")
         if len(self.dates) > LONGEST_RANGE_DAYS and not self.only_outstanding:
             raise BadInput(f"{self.dates} is over ten years. Check the dates, or split the range.")
-        if len(self.dates) > self.batch_days * MOST_BATCHES:
-            raise BadInput(
-                f"{self.dates} makes over {MOST_BATCHES:,} batches. Make the batches longer."
-            )
+        _check_count(self.dates, math.ceil(len(self.dates) / self.batch_days))
 
     @property
     def name(self) -> str:
@@ -121,7 +119,8 @@ def plan_reprocess(
     if most_shards:
         longest = min(longest, max(1, most_shards // len(timelines)))
     if request.only_outstanding:
-        return _healing_batches(request.dates, timelines, longest)
+        return _healing_batches(request.dates, timelines, longest)[:MOST_BATCHES]
+    _check_count(request.dates, math.ceil(len(request.dates) / longest))
     done = _days_done(request, history) if request.resume else set()
     unfinished = {d for t in timelines for d, record in t.records.items() if record.failure_causes}
     return ranges_of(set(request.dates) - (done - unfinished), longest)
@@ -131,6 +130,14 @@ def outstanding_days(timelines: Iterable[Timeline]) -> list[date]:
     return sorted(
         {day for t in timelines for day in {*t.shards, *t.records} if t.is_outstanding(day)}
     )
+
+
+def _check_count(dates: DateRange, batches: int) -> None:
+    if batches > MOST_BATCHES:
+        raise BadInput(
+            f"{dates} makes {batches:,} batches, and the limit is {MOST_BATCHES:,}."
+            " Make the batches longer, or split the range."
+        )
 
 
 def _healing_batches(

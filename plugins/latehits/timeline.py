@@ -12,6 +12,7 @@ from latehits.ledger import DayRecord
 from latehits.sources.base import RANKS, Shard, Source
 
 _DAYS_TO_EXPECT_A_DAILY_SHARD = 7
+_DAYS_TO_WAIT_FOR = 2
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,11 @@ class Timeline:
         # A property that only streams never gets a daily shard.
         before = (day - n * ONE_DAY for n in range(1, _DAYS_TO_EXPECT_A_DAILY_SHARD + 1))
         return kind == "daily" or all(self._kind(each) != "daily" for each in before)
+
+    def is_awaited(self, day: date) -> bool:
+        """Whether the day's shard is due about now, so that waiting for it makes sense."""
+        is_recent = self.today - _DAYS_TO_WAIT_FOR * ONE_DAY <= day < self.today
+        return is_recent and self.property.covers(day) and self._last_complete_day < day
 
     def has_data(self, day: date) -> bool:
         return self._kind(day) is not None

@@ -1,7 +1,8 @@
 """Decides when a person is told: once for each cause, and again when that cause is gone."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from latehits.alerts import notices
@@ -20,7 +21,7 @@ log = logging.getLogger("latehits")
 
 @dataclass(frozen=True)
 class OnCall:
-    """All methods but `page_crash` use the ledger, so call them inside the flow's turn."""
+    """All but `page_crash` and `heartbeat` use the ledger: call them inside the flow's turn."""
 
     flow: Flow
     channels: Channels
@@ -44,10 +45,8 @@ class OnCall:
                 "to resume": reprocess_command(pipeline, request),
                 "to resume in Airflow": trigger_command(pipeline, request),
             }
-            try:
+            with _best_effort():
                 self._page(cause, f"{failure.node} failed on {error.dates}", details)
-            except DeliveryError as undelivered:
-                log.error("The page was not delivered. %s", undelivered)
 
     def page_crash(self, summary: str, details: dict[str, str]) -> None:
         """For a task that was killed, or could not reach the warehouse. Needs no ledger."""
@@ -57,7 +56,10 @@ class OnCall:
         self._announce([each for each in self._missing(timelines) if each.level == "page"])
 
     def review(self, timelines: Sequence[Timeline], *, has_succeeded: bool) -> None:
-        """End a run: page what is new, send one digest, and resolve what is gone."""
+        """End a run: page what is new, send one digest, and resolve what is gone.
+
+        Raises `DeliveryError` if a page reached nobody, since the run is otherwise green.
+        """
         pipeline, run = self.flow.pipeline, self.flow.run
         failing = [each for each in self.flow.ledger.read(CheckRecord) if each.failing_rows]
         checks = {
@@ -79,11 +81,17 @@ class OnCall:
         self._announce(own + (standing if run.request is None else []))
         for record in self._told().values():
             if record.status == "sent" and record.level == "page" and record.cause not in alive:
-                self.channels.resolve(self._key(record.cause))
-                self.flow.ledger.write([replace(record, status="resolved")])
+                with _best_effort():
+                    self.channels.resolve(self._key(record.cause))
+                    self.flow.ledger.write([replace(record, status="resolved")])
         # A crash may have left no trace in the ledger. The same request succeeding ends it.
         if has_succeeded and _crash(run.request_name) not in alive:
-            self.channels.resolve(self._key(_crash(run.request_name)))
+            with _best_effort():
+                self.channels.resolve(self._key(_crash(run.request_name)))
+
+    def heartbeat(self) -> None:
+        with _best_effort():
+            self.channels.heartbeat()
 
     def _missing(self, timelines: Iterable[Timeline]) -> list[Notice]:
         freshness = self.flow.pipeline.settings.freshness
@@ -99,8 +107,9 @@ class OnCall:
                 self._page(each.cause, each.summary, {"what to do": each.advice, **each.details})
         if warnings:
             lines = notices.digest_lines(warnings) + [f"Log: {self.log_link}"] * bool(self.log_link)
-            self.channels.digest(f"latehits {self.flow.pipeline.name}: warnings", lines)
-            self.flow.ledger.write(self._record(w.cause, "warn", w.summary) for w in warnings)
+            with _best_effort():
+                self.channels.digest(f"latehits {self.flow.pipeline.name}: warnings", lines)
+                self.flow.ledger.write(self._record(w.cause, "warn", w.summary) for w in warnings)
 
     def _unrepaired_crashes(self, timelines: Sequence[Timeline]) -> set[str]:
         """A batch that is still `running` during our turn has died, and may have paged."""
@@ -134,6 +143,15 @@ class OnCall:
 
     def _told(self) -> dict[str, AlertRecord]:
         return {each.cause: each for each in self.flow.ledger.read(AlertRecord)}
+
+
+@contextmanager
+def _best_effort() -> Iterator[None]:
+    """What was not delivered is not recorded as sent, so a later run tries again."""
+    try:
+        yield
+    except DeliveryError as error:
+        log.error("%s", error)
 
 
 def _crash(request_name: str) -> str:

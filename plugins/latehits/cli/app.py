@@ -1,5 +1,6 @@
 """The commands and their help. Each imports what it needs when it runs, so that --help is quick."""
 
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -202,6 +203,8 @@ def init(
 
 
 def main() -> None:
+    # As an exception, a request to stop cancels running jobs and frees the lease.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
         app()
     except LatehitsError as error:

@@ -62,15 +62,15 @@ def run_reprocess(pipeline: Pipeline, request: Reprocess, reason: str, *, dry_ru
 
 
 def _new_run() -> Run:
-    actor = "unknown"
+    actor, now = "unknown", datetime.now(UTC)
     with suppress(KeyError, OSError):  # A container may run as a user id that has no name.
         actor = getpass.getuser()
-    return Run(f"cli_{datetime.now(UTC):%Y%m%d_%H%M%S}_{uuid.uuid4().hex[:6]}", actor)
+    return Run(f"cli_{now:%Y%m%d_%H%M%S}_{uuid.uuid4().hex[:6]}", actor, as_of=now)
 
 
 def _look(flow: Flow) -> list[Timeline]:
     # Listed first, so that a wrong folder or date is refused before any file is made.
-    listed = flow.pipeline.timelines(flow.run.day, records={})
+    listed = flow.listing()
     with flow.turn():
         timelines = flow.timelines()
     if not any(each.shards for each in listed) and not any(each.records for each in timelines):

@@ -27,6 +27,8 @@ class BuildFailed(LatehitsError):
     def __init__(self, dates: DateRange, failures: Sequence[Failure], is_repeat: bool) -> None:
         self.dates = dates
         self.failures = failures
+        # A retry would pay for the same rows and fail the same tests.
+        self.is_certain = all(each.cause.startswith("test/") for each in failures)
         # Whether an earlier run failed on one of these days for the same causes.
         self.is_repeat = is_repeat
         super().__init__(
@@ -54,7 +56,11 @@ class Flow:
         )
 
     def timelines(self) -> list[Timeline]:
-        return self.pipeline.timelines(self.run.day)
+        return self.pipeline.timelines(self.run.day, as_of=self.run.as_of)
+
+    def listing(self) -> list[Timeline]:
+        """The sources alone, with no look at the warehouse."""
+        return self.pipeline.timelines(self.run.day, as_of=self.run.as_of, records={})
 
     def batches(self, request: Reprocess, timelines: Sequence[Timeline]) -> list[DateRange]:
         graph = self.pipeline.graph

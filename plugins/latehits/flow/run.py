@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 from latehits.planner import Reprocess
 from latehits.sources.base import fingerprint_of
@@ -17,8 +17,9 @@ class Run:
     reason: str = ""
     # None for a daily run.
     request: Reprocess | None = None
-    # The newest day to load. By default, yesterday in each property's zone.
+    # The newest day to load. By default, the day before `as_of` in each property's zone.
     day: date | None = None
+    as_of: datetime | None = None
 
     @property
     def operation(self) -> str:

@@ -1,5 +1,6 @@
 """Runs dbt in this process. Importing dbt takes seconds, so import this module late."""
 
+import importlib
 import json
 import os
 import sys
@@ -37,6 +38,12 @@ def parse(project: DbtProject, draft: Path) -> dict[str, Any]:
         packed = result.result.to_msgpack(extended_mashumaro_encoder)
         (draft / "manifest.msgpack").write_bytes(packed)
     return manifest
+
+
+def warm_up(project: DbtProject) -> None:
+    """Import the adapter now, so that a build need not while it holds the lease."""
+    if adapter := project.env.get("LATEHITS_DBT_TARGET"):
+        importlib.import_module(f"dbt.adapters.{adapter}")
 
 
 def build(

@@ -1,0 +1,1 @@
+"""Measures latehits against its targets. Run `make bench`."""

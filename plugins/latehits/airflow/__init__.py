@@ -1,0 +1,1 @@
+"""Sensor, operators, notifier and DAG builders: thin over the flow, for any `Pipeline`."""

@@ -1,0 +1,69 @@
+"""What every latehits task shares."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from airflow.sdk import BaseOperator, Context
+from airflow.sdk.exceptions import AirflowFailException
+
+from latehits.airflow.notifier import NeedsNoPage, on_call
+from latehits.airflow.params import run_of
+from latehits.dates import DateRange
+from latehits.errors import BadInput
+from latehits.flow import BuildFailed, Flow
+from latehits.pipeline import Pipeline
+
+
+class FlowOperator(BaseOperator):
+    shallow_copy_attrs: Sequence[str] = ("pipeline",)
+
+    def __init__(self, *, pipeline: Pipeline, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.pipeline = pipeline
+
+    def flow(self, context: Context) -> Flow:
+        with refusing():
+            return Flow(self.pipeline, run_of(context))
+
+    def build(
+        self, context: Context, dates: DateRange, models: Sequence[str], return_within: float = 0
+    ) -> None:
+        """Build in one turn. The last try pages within it, while the ledger is at hand."""
+        from latehits.project.runner import warm_up
+
+        flow, attempt = self.flow(context), context["ti"]
+        warm_up(self.pipeline.project)
+        with flow.turn(return_within):
+            try:
+                batch = flow.build(dates, models)
+            except BuildFailed as error:
+                if attempt.try_number <= attempt.max_tries and not error.is_certain:
+                    raise
+                try:
+                    on_call(flow, context).page_failure(error)
+                except BadInput as unusable:
+                    self.log.error("The page was not sent. %s", unusable)
+                raise NeedsNoPage(str(error)) from None
+        self.log.info("Built %s. Bytes billed: %s.", dates, batch.bytes_billed)
+
+    def on_kill(self) -> None:
+        # As an exception, the kill cancels the running jobs and frees the lease.
+        sys.exit("The task was told to stop.")
+
+
+@contextmanager
+def refusing(failure: type[AirflowFailException] = NeedsNoPage) -> Iterator[None]:
+    """Bad input fails the task at once: a retry would not help."""
+    try:
+        yield
+    except BadInput as error:
+        raise failure(str(error)) from None
+
+
+def task_states(context: Context, **which: Any) -> dict[str, str | None]:
+    """Of some tasks of this run, by task id, with `_<index>` added for a mapped one."""
+    run_id = context["run_id"]
+    states = context["ti"].get_task_states(context["dag"].dag_id, run_ids=[run_id], **which)
+    return dict(states.get(run_id, {}))

@@ -1,0 +1,91 @@
+"""The DAGs' trigger forms, and the `Run` that a filled-in form describes."""
+
+from typing import Any
+
+from airflow.sdk import Context, Param
+
+from latehits.dates import DateRange, parse_day
+from latehits.flow import Run
+from latehits.pipeline import Pipeline
+from latehits.planner import BATCH_DAYS, LONGEST_RANGE_DAYS, Reprocess, split_names
+
+# Not JSON Schema's `date` format, which refuses 20240131. The plan task checks the dates.
+_DATE = ["string", "integer"]
+
+
+def daily_params() -> dict[str, Param]:
+    return {
+        "date": Param(
+            None,
+            type=[*_DATE, "null"],
+            title="Newest day to load",
+            description="As 2024-01-31 or 20240131. Empty means yesterday, in the property's zone.",
+        ),
+        "wait_for_data": _switch(
+            "Wait for data", "Off loads what has arrived at once.", default=True
+        ),
+    }
+
+
+def reprocess_params(pipeline: Pipeline) -> dict[str, Param]:
+    groups = sorted({group for model in pipeline.graph.models.values() for group in model.groups})
+    return {
+        "start_date": Param(
+            type=_DATE, title="First day", description="As 2024-01-31 or 20240131."
+        ),
+        "end_date": Param(
+            type=_DATE, title="Last day", description="Included. Today at the latest."
+        ),
+        "batch_days": Param(
+            BATCH_DAYS,
+            type="integer",
+            minimum=1,
+            maximum=LONGEST_RANGE_DAYS,
+            title="Days per batch",
+            description="Batches run in order, a task each, and stop at the first failure.",
+        ),
+        "select": Param(
+            None,
+            type=["string", "array", "null"],
+            title="Only these",
+            description="Groups or models, separated by commas; all that is downstream is included."
+            f" Empty rebuilds everything. Groups: {', '.join(groups) or 'none'}.",
+        ),
+        "reason": Param(
+            None, type=["string", "null"], title="Reason", description="Kept in the ledger."
+        ),
+        "dry_run": _switch("Dry run", "Log the batches and their cost, and write nothing."),
+        "resume": _switch("Resume", "Skip what the last attempt at this range finished."),
+        "only_outstanding": _switch(
+            "Only outstanding days", "Skip the days that are up to date, as healing does."
+        ),
+    }
+
+
+def run_of(context: Context) -> Run:
+    """Raises `BadInput` for a form that makes no sense."""
+    params, dag_run = context["params"], context["dag_run"]
+    return Run(
+        id=f"{context['dag'].dag_id}/{dag_run.run_id}",
+        actor=getattr(dag_run, "triggering_user_name", None) or "airflow",
+        reason=params.get("reason") or "",
+        request=_request(params) if "start_date" in params else None,
+        day=parse_day(params["date"]) if params.get("date") else None,
+        # A run that was triggered may have no logical date.
+        as_of=dag_run.logical_date or dag_run.run_after,
+    )
+
+
+def _request(params: dict[str, Any]) -> Reprocess:
+    select = params["select"]
+    return Reprocess(
+        DateRange.parse(params["start_date"], params["end_date"]),
+        params["batch_days"],
+        split_names(",".join(map(str, select)) if isinstance(select, list) else select),
+        params["resume"],
+        params["only_outstanding"],
+    )
+
+
+def _switch(title: str, description: str, *, default: bool = False) -> Param:
+    return Param(default, type="boolean", title=title, description=description)

@@ -1,0 +1,79 @@
+"""The tasks of a reprocess."""
+
+from datetime import timedelta
+from typing import Any
+
+from airflow.sdk import BaseSensorOperator, Context
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+
+from latehits.airflow.base import FlowOperator, refusing, task_states
+from latehits.airflow.notifier import NeedsNoPage, on_call
+from latehits.dates import DateRange
+from latehits.dry_run import describe
+
+PLAN = "plan_batches"
+BATCH = "build_batch"
+
+
+class PlanBatchesOperator(FlowOperator):
+    """Checks the form, and returns the batches."""
+
+    def execute(self, context: Context) -> list[str]:
+        flow = self.flow(context)
+        request = flow.run.request
+        assert request
+        # Nobody is watching a run that heals, so its refusal pages.
+        with refusing(AirflowFailException if request.only_outstanding else NeedsNoPage):
+            models = self.pipeline.graph.select(request.select)
+            with flow.turn():
+                timelines = flow.timelines()
+                batches = flow.batches(request, timelines)
+        if context["params"]["dry_run"]:
+            self.log.info("%s", "\n".join(describe(self.pipeline, timelines, batches, models)))
+            return []
+        return [f"{each.start} to {each.end}" for each in batches]
+
+
+class BatchOperator(FlowOperator, BaseSensorOperator):
+    """Builds one batch once the batch before it has succeeded.
+
+    Airflow starts a later mapped task while an earlier one waits to retry, hence the sensor. After
+    a failure it fails too: a skip would let a later clear turn the run green around a hole.
+    """
+
+    def __init__(self, *, dates: str, **kwargs: Any) -> None:
+        super().__init__(**kwargs | {"mode": "reschedule", "timeout": timedelta(days=365)})
+        self.dates = dates
+
+    def poke(self, context: Context) -> bool:
+        if (before := (context["ti"].map_index or 0) - 1) >= 0:
+            state = task_states(context, task_ids=[BATCH], map_index=before)[f"{BATCH}_{before}"]
+            if state in ("failed", "upstream_failed", "skipped"):
+                raise NeedsNoPage(f"{self.dates} was not built, because an earlier batch failed.")
+            if state != "success":
+                return False
+        request = self.flow(context).run.request
+        assert request
+        models = self.pipeline.graph.select(request.select)
+        self.build(context, DateRange.parse(*self.dates.split(" to ")), models)
+        return True
+
+
+class FinishOperator(FlowOperator):
+    """Runs however the batches ended. It succeeds only if all of them did."""
+
+    def execute(self, context: Context) -> None:
+        batches = context["ti"].xcom_pull(PLAN)
+        if batches is None:
+            raise NeedsNoPage(f"Nothing was planned. The log of {PLAN} says why.")
+        if context["params"]["dry_run"]:
+            raise AirflowSkipException(f"A dry run. The log of {PLAN} shows what would be built.")
+        built = list(task_states(context, task_ids=[BATCH]).values()).count("success")
+        flow = self.flow(context)
+        with flow.turn():
+            on_call(flow, context).review(flow.settle(), has_succeeded=built == len(batches))
+        if built < len(batches):
+            raise NeedsNoPage(
+                f"{built} of {len(batches)} batches were built. After a fix, clear the failed"
+                " tasks, or trigger the same range with `resume`."
+            )

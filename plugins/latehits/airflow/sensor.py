@@ -1,0 +1,39 @@
+"""Waits for the run's day to land."""
+
+from datetime import timedelta
+from typing import Any
+
+from airflow.sdk import BaseSensorOperator, Context
+
+from latehits.airflow.base import FlowOperator
+from latehits.pipeline import Pipeline
+
+
+class FreshnessSensor(FlowOperator, BaseSensorOperator):
+    """Reads only metadata and holds no worker. At its deadline it lets the run go on."""
+
+    def __init__(self, *, pipeline: Pipeline, **kwargs: Any) -> None:
+        freshness = pipeline.settings.freshness
+        super().__init__(
+            pipeline=pipeline,
+            mode="reschedule",
+            poke_interval=freshness.check_every_minutes * 60,
+            timeout=timedelta(days=30),  # Never reached: a sensor that times out fails.
+            **kwargs,
+        )
+
+    def poke(self, context: Context) -> bool:
+        freshness = self.pipeline.settings.freshness
+        timelines = self.flow(context).listing()
+        awaited = [
+            f"{each.lookback.end} of {each.property.id}"
+            for each in timelines
+            if each.is_awaited(each.lookback.end)
+        ]
+        deadline = context["dag_run"].run_after + timedelta(hours=freshness.wait_hours)
+        if awaited and context["params"]["wait_for_data"] and timelines[0].now < deadline:
+            self.log.info("Waiting until %s at most for: %s.", deadline, ", ".join(awaited))
+            return False
+        if awaited:
+            self.log.warning("Loading what has arrived, without: %s.", ", ".join(awaited))
+        return True

@@ -1,0 +1,115 @@
+"""`latehits demo`: generated data, through the real DAGs."""
+
+import json
+import time
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import yaml
+from rich.table import Table
+
+from latehits.airflow.local import LocalAirflow
+from latehits.cli.console import out, say, working
+from latehits.cli.options import Target
+from latehits.cli.report import write_report
+from latehits.dates import ONE_DAY, DateRange
+from latehits.demo.export import write_export
+from latehits.demo.telemetry import write_telemetry
+from latehits.errors import BadInput
+from latehits.pipeline import Pipeline
+
+_DAYS = 35
+_HEADER = "# Written by `latehits demo`, which overwrites it.\n"
+_SETTINGS = {
+    "duckdb": {"path": "demo.duckdb"},
+    "ga4": {"export": "export", "freshness": {"wait_hours": 0}},
+    "telemetry": {
+        "folder": "telemetry",
+        "freshness": {"wait_hours": 0},
+        "metrics": [{"name": "battery_pct", "type": "int"}, {"name": "temperature_c"}],
+    },
+    "airflow": {"retries": 0},
+}
+
+
+def run_demo(given: Target, folder: Path, *, data_only: bool, ui_port: int | None) -> None:
+    if given.config or given.export or given.warehouse:
+        raise BadInput("The demo makes its own settings, data and warehouse. Use --folder instead.")
+    folder = folder.resolve()
+    target = Target(_write_settings(folder))
+    yesterday = datetime.now(UTC).date() - ONE_DAY
+    days = DateRange(yesterday - (_DAYS - 1) * ONE_DAY, yesterday)
+    if data_only:
+        _generate(folder, days, yesterday)
+        say(f"Wrote the demo data and {target.config}.")
+        return
+    airflow = LocalAirflow(folder / "airflow", folder / "latehits.yml")
+    with working("Setting up dbt and Airflow"):
+        target.pipeline().project.compile()
+        airflow.migrate()
+    if ui_port:
+        _generate(folder, days, yesterday)
+        _serve(airflow, ui_port)
+    else:
+        _run_dags(airflow, folder, days, [given.name] if given.name else ["ga4", "telemetry"])
+        if given.name != "telemetry":
+            _show_channels(target.pipeline(), days)
+        write_report(target, folder / "report.html")
+
+
+def _write_settings(folder: Path) -> Path:
+    file = folder / "latehits.yml"
+    try:
+        is_ours = file.exists() and file.read_bytes().startswith(_HEADER.encode())
+        if not is_ours and folder.exists() and any(folder.iterdir()):
+            raise BadInput(
+                f"{folder} holds files that are not the demo's. Choose another --folder."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        file.write_text(_HEADER + yaml.safe_dump(_SETTINGS, sort_keys=False))
+    except OSError as error:
+        raise BadInput(f"Cannot write {file}: {error.strerror}. Choose another --folder.") from None
+    return file
+
+
+def _generate(folder: Path, days: DateRange, as_of: date) -> None:
+    """The data as it stood at the end of `as_of`."""
+    with working("Generating data"):
+        write_export(folder / "export", days.start, days.end, as_of=as_of)
+        write_telemetry(folder / "telemetry", days.start, as_of)
+
+
+def _run_dags(airflow: LocalAirflow, folder: Path, days: DateRange, names: list[str]) -> None:
+    """The history as it was a day ago, and then the daily run that takes in the late rows."""
+    history = {"start_date": str(days.start), "end_date": str(days.end - ONE_DAY), "reason": "demo"}
+    for kind, as_of, conf in [("reprocess", days.end - ONE_DAY, history), ("daily", days.end, {})]:
+        _generate(folder, days, as_of)
+        for name in names:
+            started = time.monotonic()
+            with working(f"Airflow is running {name}_{kind}"):
+                airflow.run("dags", "test", f"{name}_{kind}", "--conf", json.dumps(conf))
+            say(f"{name}_{kind} succeeded in {time.monotonic() - started:.0f} s.", "green")
+
+
+def _show_channels(pipeline: Pipeline, days: DateRange) -> None:
+    table = Table("Channel", title=f"fct_channel_daily, {days}")
+    for heading in ("Sessions", "Transactions", "Revenue (USD)"):
+        table.add_column(heading, justify="right")
+    for row in pipeline.warehouse.query(
+        "select channel, sum(sessions) as sessions, sum(transactions) as transactions,"
+        " sum(revenue_usd) as revenue from fct_channel_daily"
+        f" where date_day >= date '{days.start}' group by channel order by sessions desc"
+    ):
+        numbers = f"{row['sessions']:,}", f"{row['transactions']:,}", f"{row['revenue']:,.2f}"
+        table.add_row(row["channel"], *numbers)
+    out.print(table)
+    say(f"The tables are in {pipeline.warehouse.name}.")
+
+
+def _serve(airflow: LocalAirflow, port: int) -> None:
+    with suppress(KeyboardInterrupt), airflow.serving(port) as api:
+        api.wait_for_dag("ga4_daily")
+        say(f"Airflow is at {api.url}, for this machine only and with no login. Ctrl-C stops it.")
+        while True:
+            time.sleep(3600)

@@ -1,0 +1,18 @@
+import os
+import tempfile
+
+# Before anything imports Airflow or Google's client: no test may read this machine's own
+# configuration, write to ~/airflow or look for cloud credentials.
+for name in list(os.environ):
+    is_ours = name.startswith("LATEHITS_") and not name.startswith(
+        ("LATEHITS_REAL", "LATEHITS_LIVE")
+    )
+    if is_ours or name.startswith("AIRFLOW"):
+        del os.environ[name]
+_airflow_home = tempfile.TemporaryDirectory(prefix="latehits-airflow-")
+os.environ.update(
+    AIRFLOW_HOME=_airflow_home.name,
+    AIRFLOW__CORE__LOAD_EXAMPLES="false",
+    DO_NOT_TRACK="1",
+    NO_GCE_CHECK="true",
+)
