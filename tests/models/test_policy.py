@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -11,7 +10,7 @@ import yaml
 from latehits.demo.export import write_export
 from latehits.project import runner
 from latehits.resources import resource
-from tests.models.building import on, values
+from tests.models.building import copy_of, on, values
 from tests.support.site import Site
 
 DBT = resource("dbt")
@@ -79,8 +78,7 @@ def test_no_model_asks_for_its_engine_or_the_time():
 
 
 def test_every_blocking_test_fires_on_a_corrupt_table_on_the_written_dates_only(site, tmp_path):
-    shutil.copytree(site.folder, tmp_path, dirs_exist_ok=True)
-    corrupt = Site(tmp_path)
+    corrupt = copy_of(site, tmp_path)
     pipeline = corrupt.pipeline()
     tests = [test for test in pipeline.graph.tests.values() if test.level == "block"]
     tested = {name: pipeline.graph.models[name] for test in tests for name in test.models}
@@ -98,9 +96,7 @@ def test_every_blocking_test_fires_on_a_corrupt_table_on_the_written_dates_only(
     corrupt.rows(
         "update int_ga4__daily_counts set events = events - 1"
         f" where event_date = '{LAST_DAY}';"
-        " update fct_sessions set channel = 'Pigeon', last_non_direct_channel = 'Pigeon'"
-        f" where session_date = '{LAST_DAY}' and session_key is not null;"
-        f" update fct_channel_daily set channel = 'Pigeon' where date_day = '{LAST_DAY}'"
+        f" update int_ga4__sessions set channel = 'Pigeon' where session_date = '{LAST_DAY}'"
     )
 
     def passing(day):

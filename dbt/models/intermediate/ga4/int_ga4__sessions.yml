@@ -62,6 +62,7 @@ models:
         description: '{{ doc("content") }}'
       - name: channel
         description: '{{ doc("channel") }}'
+        data_tests: [accepted_channel]
       - name: last_click_source
         description: '{{ doc("last_click_source") }}'
       - name: last_click_medium

@@ -15,7 +15,7 @@ models:
       - name: channel
         data_type: string
         description: '{{ doc("channel") }}'
-        data_tests: [{accepted_channel: {arguments: {also: [(no session)]}}}]
+        data_tests: [not_null]
       - name: sessions
         data_type: int64
         description: '{{ doc("sessions") }}'

@@ -54,7 +54,7 @@ models:
       - name: channel
         data_type: string
         description: '{{ doc("channel") }}'
-        data_tests: [not_null, accepted_channel]
+        data_tests: [not_null]
       - name: last_non_direct_source
         data_type: string
         description: '{{ doc("last_non_direct_source") }}'
@@ -67,7 +67,6 @@ models:
       - name: last_non_direct_channel
         data_type: string
         description: '{{ doc("last_non_direct_channel") }}'
-        data_tests: [accepted_channel]
       - name: last_click_source
         data_type: string
         description: '{{ doc("last_click_source") }}'
