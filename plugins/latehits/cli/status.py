@@ -1,0 +1,107 @@
+"""`latehits status`, for people and for scripts."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import date
+from typing import Any
+
+from rich.table import Table
+from rich.text import Text
+
+from latehits.builtin import configured
+from latehits.cli.console import out, say
+from latehits.cli.options import Target
+from latehits.report import words
+from latehits.report.calendar import LONGEST_MONTH, LOOKS, month_rows
+from latehits.status import PropertyStatus, Status, status_of
+from latehits.timeline import DayState
+
+_DAYS_IN_A_GROUP = 5
+
+
+def statuses(target: Target) -> list[Status]:
+    """Of the pipeline that is named, or of all."""
+    names = [target.name] if target.name else configured(target.settings)
+    return [status_of(target.compiled_pipeline(name)) for name in names]
+
+
+def show_status(target: Target, *, as_json: bool) -> None:
+    found = statuses(target)
+    if as_json:
+        document = {"pipelines": [_as_plain(each) for each in found]}
+        print(json.dumps(document, indent=2, default=lambda moment: moment.isoformat()))
+        return
+    for position, status in enumerate(found):
+        say("\n" * bool(position) + f"{status.pipeline.name} in {status.pipeline.warehouse.name}")
+        for each in status.properties:
+            _show_property(each)
+        _show_runs(status)
+        say("")
+        for text, commands in words.advice(status):
+            say(text)
+            for command in commands:
+                say(f"  {command}", "bold")
+
+
+def _show_property(of: PropertyStatus) -> None:
+    own = of.timeline.property
+    say(f"\n{own.id} ({own.timezone}), from {own.source.name}", "bold")
+    if of.states:
+        _show_calendar(of.states)
+        say("")
+    for state, count in of.counts.items():
+        out.print(Text.assemble("  ", _mark(state), f" {count:>5,} {state:<11}  "), end="")
+        say(LOOKS[state].meaning, "dim")
+    say(f"  {words.checkpoint(of)}")
+
+
+def _show_calendar(states: Mapping[date, DayState]) -> None:
+    rows = month_rows(states)
+    width = max(len(row.label) for row in rows)
+    starts = range(0, LONGEST_MONTH, _DAYS_IN_A_GROUP)
+    heading = " ".join(f"{start + 1:<{_DAYS_IN_A_GROUP}}" for start in starts)
+    say(f"  {'':{width}}  {heading}".rstrip(), "dim")
+    for label, cells in rows:
+        groups = (Text.assemble(*map(_mark, cells[n : n + _DAYS_IN_A_GROUP])) for n in starts)
+        line = Text.assemble(f"  {label:>{width}}  ", Text(" ").join(groups))
+        line.rstrip()
+        out.print(line, soft_wrap=True)
+
+
+def _mark(state: DayState | None) -> Text:
+    return Text(LOOKS[state].mark, LOOKS[state].colour) if state else Text(" ")
+
+
+def _show_runs(status: Status) -> None:
+    if not status.runs:
+        return
+    say("\nLast runs", "bold")
+    table = Table(*words.RUN_COLUMNS, box=None, header_style="dim", padding=(0, 0, 0, 2))
+    for run in status.runs:
+        table.add_row(*words.run_cells(run), style="red" if run.outcome == "failed" else None)
+    out.print(table)
+    if error := status.runs[0].error:
+        say(f"\nThe last run failed. {error}", "red")
+
+
+def _as_plain(status: Status) -> dict[str, Any]:
+    """docs/settings.md describes this shape. Add to it, and rename nothing."""
+    return {
+        "name": status.pipeline.name,
+        "warehouse": status.pipeline.warehouse.name,
+        "up_to_date": status.command is None,
+        "command": status.command,
+        "steps": status.step_commands,
+        "properties": [
+            {
+                "id": each.timeline.property.id,
+                "source": each.timeline.property.source.name,
+                "checkpoint": each.timeline.checkpoint(),
+                "counts": {state: each.counts.get(state, 0) for state in DayState},
+                "days": {str(day): state for day, state in each.states.items()},
+            }
+            for each in status.properties
+        ],
+        "runs": [asdict(run) for run in status.runs],
+    }
