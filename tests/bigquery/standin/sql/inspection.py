@@ -22,6 +22,7 @@ class Scan:
     columns: frozenset  # Dotted leaf names, such as "device.web_info.hostname".
     partition_column: str | None
     days: Days
+    is_merge_target: bool = False
 
     @property
     def first_day(self):
@@ -72,12 +73,13 @@ class _Reader:
         on = bounds_of(statement.merge_expr, self.engine)
         self.scan(statement.from_scan, {})
         if not is_never_true(statement.merge_expr):
-            self.scan(statement.table_scan, on)
+            self._table_scan(statement.table_scan, on, is_merge_target=True)
         for clause in clauses:
             if clause.match_type == "NOT_MATCHED_BY_SOURCE" and not is_never_true(
                 clause.match_expr
             ):
-                self.scan(statement.table_scan, bounds_of(clause.match_expr, self.engine))
+                bounds = bounds_of(clause.match_expr, self.engine)
+                self._table_scan(statement.table_scan, bounds, is_merge_target=True)
 
     def modify(self, statement):
         if statement.kind == "InsertStmt":
@@ -131,7 +133,7 @@ class _Reader:
                 inner_bounds[inner.column_id] = bounds[outer.column_id]
         return inner_bounds
 
-    def _table_scan(self, node, bounds):
+    def _table_scan(self, node, bounds, is_merge_target=False):
         table = self.engine.tables[node.table.name]
         used = {(c.name, *path) for c in node.column_list for path in self.needed[c.column_id]}
         columns = frozenset(
@@ -141,7 +143,7 @@ class _Reader:
         )
         ids = {column.name: column.column_id for column in node.column_list}
         days = bounds.get(ids.get(table.partition_column), Days())
-        self.scans.append(Scan(table.id, columns, table.partition_column, days))
+        self.scans.append(Scan(table.id, columns, table.partition_column, days, is_merge_target))
 
     def _project_scan(self, node, bounds):
         self.scan(node.input_scan, self._computed(node.expr_list, bounds))

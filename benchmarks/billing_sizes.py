@@ -1,0 +1,76 @@
+"""The logical size of each column of an export or a warehouse, as BigQuery counts it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from latehits.demo.schema import EXPORT_SCHEMA
+from latehits.sources.base import Shard
+from latehits.sources.files import GA4_SHARD_FILE
+
+_BATCH_ROWS = 50_000
+_OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
+
+
+def built_sizes(warehouse: Path) -> dict[str, Counter[str]]:
+    with duckdb.connect(warehouse, read_only=True, config=_OFFLINE) as connection:
+        return {
+            name: column_bytes(connection.table(name).to_arrow_reader(_BATCH_ROWS))
+            for (name,) in connection.sql("show tables").fetchall()
+        }
+
+
+def export_sizes(folder: Path, shards: Mapping[date, Shard]) -> Counter[str]:
+    wanted = {(f"{day:%Y%m%d}", shard.kind) for day, shard in shards.items()}
+    sizes: Counter[str] = Counter()
+    with duckdb.connect(config=_OFFLINE) as connection:
+        empty = connection.from_arrow(EXPORT_SCHEMA.empty_table())
+        types = dict(zip(empty.columns, map(str, empty.dtypes), strict=True))
+        for file in folder.iterdir():
+            match = re.fullmatch(GA4_SHARD_FILE, file.name, re.IGNORECASE)
+            if match and (match["day"], (match["kind"] or "daily").lower()) in wanted:
+                is_parquet = file.suffix.lower() == ".parquet"
+                rows = (
+                    connection.read_parquet(str(file))
+                    if is_parquet
+                    else connection.read_json(str(file), columns=types)
+                )
+                sizes.update(column_bytes(rows.to_arrow_reader(_BATCH_ROWS)))
+    return sizes
+
+
+def per_day(sizes: Mapping[str, Counter[str]], days: int) -> dict[str, dict[str, float]]:
+    return {
+        table: {column: size / days for column, size in columns.items()}
+        for table, columns in sizes.items()
+    }
+
+
+def column_bytes(batches: Iterable[pa.RecordBatch]) -> Counter[str]:
+    """The logical size of each leaf column, named as `device.web_info.browser`."""
+    sizes: Counter[str] = Counter()
+    for batch in batches:
+        for name, column in zip(batch.schema.names, batch.columns, strict=True):
+            sizes.update(dict(_leaf_bytes(name, column)))
+    return sizes
+
+
+def _leaf_bytes(name: str, values: pa.Array) -> Iterator[tuple[str, int]]:
+    present = len(values) - values.null_count
+    if pa.types.is_list(values.type):
+        yield from _leaf_bytes(name, values.flatten())
+    elif pa.types.is_struct(values.type):
+        for member, inner in zip(values.type, values.flatten(), strict=True):
+            yield from _leaf_bytes(f"{name}.{member.name}", inner)
+    elif pa.types.is_string(values.type):
+        yield name, 2 * present + (pc.sum(pc.binary_length(values)).as_py() or 0)
+    elif pa.types.is_decimal(values.type):
+        yield name, 16 * present
+    else:
+        yield name, (1 if pa.types.is_boolean(values.type) else 8) * present
