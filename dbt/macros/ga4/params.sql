@@ -50,6 +50,11 @@
   nullif(nullif({{ expression }}, ''), '(not set)')
 {%- endmacro %}
 
+{# An id, or null for what a tag sends when it has none. Such text would make all its rows one. #}
+{% macro known_id(expression) -%}
+  nullif({{ regex_replace(expression, '(?i)^\\s*(?:\\(not set\\)|undefined|null|none|nan)?\\s*$', '') }}, '')
+{%- endmacro %}
+
 {# Money, or null for what a broken tag sends in its place: NaN, infinity, or enough to overflow a sum. #}
 {% macro amount(expression) -%}
   if(abs({{ expression }}) < 1e15, {{ expression }}, null)

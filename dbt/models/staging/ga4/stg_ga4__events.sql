@@ -90,8 +90,8 @@ renamed as (
         -- identity
         stream_id,
         platform,
-        {{ known('user_id') }} as user_id,
-        nullif(user_pseudo_id, '') as user_pseudo_id,
+        {{ known_id('user_id') }} as user_id,
+        {{ known_id('user_pseudo_id') }} as user_pseudo_id,
         -- Some tags send the whole cookie value, such as s1747075570$o5$g1.
         coalesce(
             {{ parse_int('raw_session_id') }},
@@ -173,7 +173,7 @@ renamed as (
 
         -- ecommerce
         coalesce(
-            {{ known('ecommerce.transaction_id') }}, {{ known(get_param_string('transaction_id')) }}
+            {{ known_id('ecommerce.transaction_id') }}, {{ known_id(get_param_string('transaction_id')) }}
         ) as transaction_id,
         {{ get_param_string('currency') }} as currency,
         ecommerce.total_item_quantity,
