@@ -26,7 +26,7 @@ class BigQuerySettings(Block):
     project: ProjectId
     """Holds the marts, and pays for the queries."""
     dataset: DatasetId = "latehits"
-    location: Text = "US"
+    location: Annotated[str, matching(r"[A-Za-z0-9-]+", "US, EU or a region: europe-west2")] = "US"
     """Must be the export's location."""
     export_project: ProjectId | None = None
     """Holds the export. By default, `project`."""
@@ -36,10 +36,13 @@ class BigQuerySettings(Block):
     """A Google Cloud connection of Airflow, which the DAGs use instead of default credentials."""
     key_file: Location | None = None
     """A service account's key, instead of default credentials."""
-    impersonate: Text | None = None
+    impersonate: Annotated[str, matching(r"[\w.-]+@[\w.-]+", "the account's email")] | None = None
     """A service account to act as."""
     maximum_bytes_billed: int | None = Field(None, ge=10 * 2**20)
     """A query that would bill more fails, free of charge."""
     job_timeout_seconds: int = Field(3600, gt=0, lt=6 * 3600)
+    """BigQuery stops a job that runs longer."""
+    lease_seconds: int = Field(240, ge=12, le=3600)
+    """How long a writer that was killed keeps the next one waiting."""
     usd_per_tib: float = Field(6.25, ge=0)
     """Only for the prices that are shown."""
