@@ -11,7 +11,10 @@ ONE_DAY = timedelta(days=1)
 # Long before any export, and far enough from year 1 that no reach can overflow.
 EARLIEST_DAY = date(1990, 1, 1)
 _YEAR_FIRST = re.compile(
-    r"(\d{4})(\d\d)(\d\d)|(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]00:00(?::00)?)?", re.ASCII
+    r"(\d{4})(\d\d)(\d\d)|(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
+    # Spreadsheets and Airflow write a day as its midnight.
+    r"(?:[T ]00:00(?::00(?:\.0+)?)?(?:Z|\+00:00)?)?",
+    re.ASCII,
 )
 
 

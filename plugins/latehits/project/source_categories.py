@@ -38,6 +38,11 @@ def _categories(text: str) -> dict[str, str]:
         category = written.removeprefix("source_category_")
         if not source:
             raise ValueError(f"line {line} has no source. Fill it in, or delete the line.")
+        if source.startswith(("http://", "https://", "*")):
+            raise ValueError(
+                f"line {line}: {source} would match nothing. Write the domain alone, as"
+                " example.com, which covers its subdomains."
+            )
         if category not in CATEGORIES:
             raise ValueError(
                 f"line {line}: {written!r} is no category. {suggestion(category, CATEGORIES)}"
@@ -53,7 +58,7 @@ def _rows(text: str) -> Iterator[tuple[int, str, str]]:
     """Line, source and category of each row under the header, whose delimiter is the file's."""
     for delimiter in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        rows = ([cell.strip().lower() for cell in row] for row in reader)
+        rows = ([" ".join(cell.lower().split()) for cell in row] for row in reader)
         for row in rows:
             header = [cell.removeprefix("source_").removeprefix("source ") for cell in row]
             if {"source", "category"} <= set(header):

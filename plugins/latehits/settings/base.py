@@ -1,6 +1,7 @@
 """What every block of settings shares, and the settings that every pipeline has."""
 
 import re
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -36,15 +37,26 @@ class Block(BaseModel):
     def _known_keys_only(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        for key in given:
-            if key not in cls.model_fields:
-                raise ValueError(f"unknown key {key!r}. {suggestion(str(key), cls.model_fields)}")
+        if unknown := [str(key) for key in given if key not in cls.model_fields]:
+            raise ValueError(" ".join(f"unknown key {key!r}. {cls._fix(key)}" for key in unknown))
         # A key with all its lines commented out is null in YAML, and means its default.
         return {
             key: value
             for key, value in given.items()
             if value is not None or type(None) in get_args(cls.model_fields[key].annotation)
         }
+
+    @classmethod
+    def _fix(cls, key: str) -> str:
+        homes = [
+            name
+            for name, field in cls.model_fields.items()
+            for kind in (field.annotation, *get_args(field.annotation))
+            if key in getattr(kind, "model_fields", ())
+        ]
+        if homes:
+            return f"Indent it under {' or '.join(homes)}."
+        return suggestion(key, cls.model_fields)
 
 
 def matching(pattern: str, expected: str) -> AfterValidator:
@@ -56,9 +68,28 @@ def matching(pattern: str, expected: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _plainly_quoted(text: str) -> str:
+    if re.fullmatch(r"[\u2018-\u201f].*[\u2018-\u201f]", text):
+        raise ValueError(f"{text} has curly quotes, which YAML keeps. Use straight ones, or none.")
+    return text
+
+
+def _filled_in(value: object) -> object:
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("is empty. Name a path, or remove the key.")
+    return _plainly_quoted(value) if isinstance(value, str) else value
+
+
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path.cwd())
-    return (folder / path.expanduser()).resolve()
+    try:
+        path = (folder / path.expanduser()).resolve()
+        with suppress(FileNotFoundError):
+            path.stat()
+    except (OSError, RuntimeError) as error:
+        reason = getattr(error, "strerror", str(error).rstrip("."))
+        raise ValueError(f"{path} cannot be reached: {reason}. Correct the path.") from None
+    return path
 
 
 def _time_zone(name: str) -> str:
@@ -77,7 +108,9 @@ def _schedule(expression: str) -> str:
     from croniter import croniter
 
     if not croniter.is_valid(expression):
-        raise ValueError(f"{expression!r} is not a cron expression. Write one such as '0 6 * * *'.")
+        raise ValueError(
+            f"{expression!r} is not a cron expression. Write one such as '0 6 * * *', or null."
+        )
     return expression
 
 
@@ -86,9 +119,10 @@ def lower_case(value: object) -> object:
 
 
 Day = Annotated[date, BeforeValidator(parse_day, json_schema_input_type=date | int)]
-Location = Annotated[Path, AfterValidator(_beside_the_file)]
-Text = Annotated[str, matching(r"[^\x00-\x1f]{1,1000}", "one line of text")]
-Lowered = Annotated[Text, BeforeValidator(lower_case)]
+Location = Annotated[Path, BeforeValidator(_filled_in), AfterValidator(_beside_the_file)]
+Text = Annotated[
+    str, matching(r"[^\x00-\x1f]{1,1000}", "one line of text"), AfterValidator(_plainly_quoted)
+]
 ColumnName = Annotated[
     str,
     BeforeValidator(lower_case),

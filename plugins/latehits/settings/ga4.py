@@ -1,5 +1,6 @@
 """The GA4 pipeline: its properties, and the rules that shape its tables."""
 
+import re
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
@@ -13,7 +14,6 @@ from latehits.settings.base import (
     Day,
     Days,
     Location,
-    Lowered,
     PipelineSettings,
     ProjectId,
     Text,
@@ -34,8 +34,21 @@ def _re2_pattern(pattern: str) -> str:
     return pattern
 
 
+def _one_name(text: str) -> str:
+    """`- purchase, sign_up` is one item to YAML, and would match nothing."""
+    if re.fullmatch(r"[\w.-]+(?: *[,;] *[\w.-]*)+", text):
+        names = ", ".join(re.findall(r"[\w.-]+", text))
+        raise ValueError(f"{text!r} is read as one name. Write the list as [{names}].")
+    return text
+
+
+Name = Annotated[Text, AfterValidator(_one_name)]
 Pattern = Annotated[Text, AfterValidator(_re2_pattern)]
-Host = Annotated[Lowered, matching(r"[^\s/:*]+", "a host name alone, such as example.com")]
+Host = Annotated[
+    Name,
+    BeforeValidator(lower_case),
+    matching(r"[^\s/:*]+", "a host name alone, such as example.com"),
+]
 TouchField = Literal["source", "medium", "campaign", "term", "content", "source_category"]
 EventField = Literal[
     "app_id", "browser", "browser_version", "city", "country", "device_brand", "device_category",
@@ -102,27 +115,41 @@ class Thresholds(Block):
     min_events: int = Field(100, ge=0)
     """Volume tests skip days smaller than this."""
     collapse_ratio: float = Field(0.5, ge=0, le=1)
+    """A day below this share of its expected events pages."""
     band_low: float = Field(0.6, ge=0, le=1)
+    """A day below this share of its expected events warns."""
     band_high: float = Field(2.0, ge=1)
+    """A day above this multiple of its expected events warns."""
     spike_share: float = Field(0.1, ge=0, le=1)
+    """How far a share of faulty rows may rise above that of the 28 days before."""
     max_pageviews: int = Field(1000, ge=1)
+    """A session with more warns."""
 
 
 class Ga4Rules(Block):
     """What dbt receives. A change makes the days that it shaped stale."""
 
     session_max_midnights: int = Field(1, ge=0, le=7)
+    """How many midnights a session may cross."""
     engaged_seconds: int = Field(10, ge=0, le=86_400)
-    conversion_events: list[Text] = ["purchase", "sign_up", "generate_lead"]
+    """The engagement time that makes a session engaged."""
+    conversion_events: list[Name] = ["purchase", "sign_up", "generate_lead"]
+    """The events that count as conversions. Case matters."""
     last_non_direct_days: Days = 30
+    """How far back a direct session looks for a source to credit."""
     look_back_days: Days = 90
+    """How far back a session looks for its device's user id."""
     look_ahead_days: Days = 10
+    """How far ahead a session looks for its device's user id."""
     repeat_days: Days = 90
+    """How long a transaction id that comes again counts as a repeat."""
     own_domains: list[Host] = []
+    """Referrers that are your own, and so no source."""
     payment_providers: list[Host] = [
         "paypal.com", "stripe.com", "klarna.com", "adyen.com", "afterpay.com", "mollie.com",
         "pay.google.com", "shop.app",
     ]  # fmt: skip
+    """Referrers that are a step of checkout, and so no source."""
     click_ids: list[ClickId] = [
         ClickId(param="gclid", source="google", medium="cpc"),
         ClickId(param="gbraid", source="google", medium="cpc"),
@@ -130,17 +157,25 @@ class Ga4Rules(Block):
         ClickId(param="dclid", source="doubleclick", medium="cpm"),
         ClickId(param="msclkid", source="bing", medium="cpc"),
     ]
+    """URL params that stand for a source and a medium."""
     channel_rules: list[ChannelRule] = []
+    """Channels of your own, tried before the built-in ones."""
     bot_rules: list[EventRule] = [
         {"browser": ".*(headless|bot|crawler|spider|lighthouse|phantomjs).*"}
     ]
+    """Events that match every pattern of a rule are flagged as bots."""
     internal_rules: list[EventRule] = [{"traffic_type": "internal"}]
-    strip_url_params: list[Text] = [
+    """The same, for your own traffic."""
+    strip_url_params: list[Name] = [
         "gclid", "gbraid", "wbraid", "dclid", "msclkid", "fbclid", "srsltid", "_ga", "_gl",
     ]  # fmt: skip
-    exclude_events: list[Text] = []
+    """Params that are removed from URLs."""
+    exclude_events: list[Name] = []
+    """Events that are not loaded."""
     exclude_hostnames: list[Host] = []
+    """Hosts whose events are not loaded."""
     custom_columns: list[CustomColumn] = []
+    """Params and user properties that become columns."""
     thresholds: Thresholds = Field(default_factory=Thresholds)
 
 

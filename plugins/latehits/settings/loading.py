@@ -1,6 +1,7 @@
 """Reads the settings: the file, under the environment, under the command line."""
 
 import os
+import reprlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from latehits.settings.root import Settings
 FILE_IN_PROJECT = Path("include/latehits.yml")
 _PREFIX = "LATEHITS_"
 _LARGEST_FILE = 2**20
+# A tag on a value that it does not fit, as in `!!int x`, raises Python's own errors.
+_YAML_ERRORS = (yaml.YAMLError, RecursionError, ValueError, LookupError, AttributeError)
 
 
 class _Loader(yaml.SafeLoader):
@@ -39,7 +42,7 @@ class _Loader(yaml.SafeLoader):
 def find_settings(project: Path | None = None) -> Path | None:
     """LATEHITS_CONFIG, else include/latehits.yml in `project` or the working folder."""
     if named := os.environ.get("LATEHITS_CONFIG"):
-        return Path(named)
+        return Path(os.path.expanduser(named))  # noqa: PTH111 (Path.expanduser can raise)
     usual = (project or Path.cwd()) / FILE_IN_PROJECT
     return usual if usual.exists() else None
 
@@ -70,9 +73,12 @@ def _read(file: Path) -> dict[str, Any]:
         raise BadInput(
             f"Cannot read {file}: {error.strerror}. Check the path, or run `latehits init`."
         ) from None
-    except (yaml.YAMLError, RecursionError) as error:
+    except yaml.reader.ReaderError:
+        raise BadInput(f"{file} is not plain UTF-8 text. Save it as UTF-8.") from None
+    except _YAML_ERRORS as error:
         raise BadInput(
-            f"{file} is not valid YAML. Save it as UTF-8, and indent with spaces.\n{error}"
+            f"{file} is not valid YAML. Use plain spaces, not tabs or no-break spaces, and put"
+            f" single quotes around a value that starts with * or @ or holds a backslash.\n{error}"
         ) from None
     if not isinstance(given, dict):
         raise BadInput(f"{file} must hold `key: value` lines. `latehits init` writes an example.")
@@ -84,11 +90,13 @@ def _environment() -> dict[str, Any]:
     given: dict[str, Any] = {}
     for name, text in sorted(os.environ.items()):
         keys = name.removeprefix(_PREFIX).lower().split("__")
-        if name.startswith(_PREFIX) and (len(keys) > 1 or keys[0] in Settings.model_fields):
+        is_setting = len(keys) > 1 or keys[0] in Settings.model_fields
+        # Compose and CI pass on a variable that is not set as an empty one.
+        if name.startswith(_PREFIX) and is_setting and (text := text.strip()):
             try:
-                is_yaml = text.startswith(("[", "{")) or text in ("", "null")
+                is_yaml = text.startswith(("[", "{")) or text == "null"
                 value = yaml.load(text, _Loader) if is_yaml else text
-            except yaml.YAMLError:
+            except _YAML_ERRORS:
                 raise BadInput(f"{name} is not valid YAML. Write a list as [a, b].") from None
             for key in reversed(keys):
                 value = {key: value}
@@ -113,6 +121,11 @@ def _explain(error: ErrorDetails) -> str:
             return f"{place}: is required. Add it."
         case "list_type":
             return f"{place}: must be a list. Write it as [a, b]."
+        case "too_short":
+            return f"{place}: is empty. Add an entry, or remove the key."
+        case "string_type" | "path_type":
+            return f"{place}: must be one value. Put quotes around it if it holds [, {{ or `: `."
         case "model_type" | "dict_type":
             return f"{place}: must be a block of indented `key: value` lines."
-    return f"{place}: {error['msg']}, not {str(error['input'])[:60]!r}."
+    expected = error["msg"].removeprefix("Input ").partition(", unable to")[0]
+    return f"{place}: {expected}, not {reprlib.repr(error['input'])}."

@@ -1,0 +1,78 @@
+"""`latehits init`: adds latehits to an Airflow project, and overwrites nothing."""
+
+import json
+import os
+import shlex
+from pathlib import Path
+
+from latehits.cli.console import say
+from latehits.cli.files import writing
+from latehits.cli.options import Target
+from latehits.errors import BadInput
+from latehits.resources import resource
+from latehits.settings.loading import FILE_IN_PROJECT
+from latehits.settings.schema import SCHEMA_FILE
+
+_MODELS = "latehits_models"
+
+
+def init_project(target: Target, folder: Path) -> None:
+    if target.config:
+        raise BadInput(f"init writes {FILE_IN_PROJECT}, where the DAGs look. Drop --config.")
+    settings = folder / FILE_IN_PROJECT
+    is_new = _add(settings, _settings_text(target, folder))
+    _add(settings.with_name(SCHEMA_FILE), _shipped("include", SCHEMA_FILE))
+    _add(settings.with_name(_MODELS) / ".gitkeep", "")
+    for name in ("ga4.py", "telemetry.py"):
+        text, unprefixed = _shipped("dags", name), folder / "dags" / name
+        # A second copy would define each DAG twice.
+        is_there = os.access(unprefixed, os.R_OK) and unprefixed.read_bytes() == text.encode()
+        _add(unprefixed if is_there else unprefixed.with_name(f"latehits_{name}"), text)
+    if not is_new and (target.export or target.warehouse):
+        say(f"Warning: {settings} was kept, so --export and --warehouse are not in it.", "yellow")
+    where = "" if folder.resolve() == Path.cwd() else f", in {shlex.quote(str(folder))}"
+    say(
+        f"\nNext{where}:\n"
+        f"  1. Edit {FILE_IN_PROJECT}: the warehouse, the export and the property's time zone.\n"
+        "  2. latehits doctor    checks them.\n"
+        "  3. latehits compile   builds what the DAGs read. Repeat it at each deploy.\n"
+        "  4. latehits status    gives the command that loads the history.\n"
+        "  5. Add latehits to Airflow's requirements, and unpause ga4_daily and ga4_reprocess."
+    )
+
+
+def _add(file: Path, text: str) -> bool:
+    """Whether the file was written."""
+    if os.path.lexists(file):
+        say(f"Kept   {file}")
+        return False
+    with writing(file), file.open("x", encoding="utf-8") as stream:
+        stream.write(text)
+    say(f"Wrote  {file}", "green")
+    return True
+
+
+def _shipped(folder: str, name: str) -> str:
+    return (resource(folder) / name).read_text(encoding="utf-8")
+
+
+def _settings_text(target: Target, project: Path) -> str:
+    """The shipped file, with its comments, and with what the options say filled in."""
+
+    def quoted(path: Path) -> str:
+        # A path inside the project stays right wherever the project is deployed.
+        path, root = path.resolve(), project.resolve()
+        inside = os.path.relpath(path, root / FILE_IN_PROJECT.parent)
+        return json.dumps(inside if path.is_relative_to(root) else str(path), ensure_ascii=False)
+
+    lines = {"# custom_models: models": f"custom_models: {_MODELS}"}
+    if target.warehouse:
+        lines["  path: latehits.duckdb"] = f"  path: {quoted(target.warehouse)}"
+    if target.name == "telemetry":
+        lines["# telemetry:"] = "telemetry:"
+        folder = quoted(target.export) if target.export else "telemetry"
+        lines["#   folder: telemetry"] = f"  folder: {folder}"
+    elif target.export:
+        lines["  export: export"] = f"  export: {quoted(target.export)}"
+    shipped = _shipped("include", FILE_IN_PROJECT.name)
+    return "".join(f"{lines.get(line, line)}\n" for line in shipped.splitlines())
