@@ -1,5 +1,6 @@
 """Building rows into a warehouse, and reading single cases back."""
 
+import shutil
 from datetime import datetime, timedelta
 
 from tests.support.events import write_days
@@ -20,6 +21,12 @@ def build(folder, rows, **settings):
     site = Site(folder, **settings)
     site.reprocess(*write_days(site.export, rows), batch_days=366)
     return site
+
+
+def copy_of(site, folder, **settings):
+    """A site with the same export and warehouse, for a test to change."""
+    shutil.copytree(site.folder, folder, dirs_exist_ok=True)
+    return Site(folder, **settings)
 
 
 def values(site, sql):

@@ -1,13 +1,10 @@
 """The data tests that page or warn: each fires on its fault, and on nothing short of it."""
 
-import shutil
-
 import pytest
 
 from latehits.errors import LatehitsError
-from tests.models.building import at, build, on, values
+from tests.models.building import at, build, copy_of, on, values
 from tests.support.events import event, page_view, purchase, write_shard
-from tests.support.site import Site
 
 DENIED = {"privacy_info": {"analytics_storage": "No"}}
 
@@ -76,11 +73,6 @@ def site(tmp_path_factory):
     return build(tmp_path_factory.mktemp("alarms"), ROWS)
 
 
-def copy_of(site, folder, test_levels):
-    shutil.copytree(site.folder, folder, dirs_exist_ok=True)
-    return Site(folder, ga4={"test_levels": test_levels})
-
-
 def test_each_test_fires_on_its_own_days_at_its_level(site):
     assert sorted((c.test, c.level, c.day, c.failing_rows) for c in site.checks()) == sorted(
         (test, level, on(day), 1) for test, (level, days) in FIRES.items() for day in days
@@ -104,14 +96,14 @@ def test_failing_rows_are_stored_and_loading_goes_on(site):
 
 
 def test_a_level_can_be_raised_to_stop_the_build(site, tmp_path):
-    strict = copy_of(site, tmp_path, {"purchase_without_session": "block"})
+    strict = copy_of(site, tmp_path, ga4={"test_levels": {"purchase_without_session": "block"}})
     with pytest.raises(LatehitsError, match="purchase_without_session failed"):
         strict.reprocess(on(15), on(15), select="commerce")
 
 
 def test_a_missing_timestamp_blocks_unless_its_level_is_lowered(site, tmp_path):
     test = "not_null_stg_ga4__events_event_timestamp"
-    other = copy_of(site, tmp_path, {})
+    other = copy_of(site, tmp_path)
     untimed = page_view(at(19), session=None, columns={"event_timestamp": None})
     write_shard(other.export, on(19), [*traffic(19), untimed])
     with pytest.raises(LatehitsError, match=f"{test} failed"):

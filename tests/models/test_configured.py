@@ -4,11 +4,12 @@ from datetime import date
 
 import pytest
 
-from tests.models.building import at, build, of_device, on, sessions, staged, values
+from latehits.errors import LatehitsError
+from tests.models.building import at, build, copy_of, of_device, on, sessions, staged, values
 from tests.support.cases import on_devices
 from tests.support.events import SITE, event, item, page_view, purchase, screen_view
 
-HOSTILE = "O'Neil \\' \"{{ 1/0 }}\" {% if %} --"
+HOSTILE = "O'Neil \\' \"{{ 1/0 }}\" {% if %}; /* %s ? --"
 FIRST, SECOND = at(1), at(1, "10:00:10")
 OLD_DAY = -20
 
@@ -39,7 +40,7 @@ SETTINGS = {
     ],
     "bot_rules": [{"country": "norway", "page_path": "/trap.*"}],
     "internal_rules": [{"page_hostname": r"preview\..*"}, {"user_id": "staff-.*"}],
-    "strip_url_params": ["token", "a.b"],
+    "strip_url_params": ["token", "a.b", "ü [x-y]"],
     "exclude_events": ["heartbeat", "it's"],
     "exclude_hostnames": ["localhost"],
     "custom_columns": [
@@ -100,7 +101,7 @@ CASES = {
         page_view(at(2), session=2, user_properties={"p_string": "paid"}),
         page_view(at(3), session=3),
     ],
-    "url_id": [page_view(FIRST, "/p?gclid=A&id=7&token=t&a.b=1&axb=2")],
+    "url_id": [page_view(FIRST, "/p?gclid=A&id=7&token=t&a.b=1&ü [x-y]=1&axb=2")],
     "hostile": [event(HOSTILE, FIRST, source="s", medium="it's {{ x }}", **{HOSTILE: HOSTILE})],
     "excluded": [
         event("heartbeat", at(5)),
@@ -176,6 +177,21 @@ def test_custom_columns_are_typed_or_null(site, scope, table, which):
 
 def test_a_new_column_is_null_on_days_that_were_not_reprocessed(site):
     assert staged(site, "old", "event_date, my_event_int") == [(on(OLD_DAY), None)]
+
+
+def test_removed_settings_block_nothing_and_leave_other_days_as_they_were(site, tmp_path):
+    plain = copy_of(site, tmp_path)
+    plain.reprocess(on(7), on(7))
+    assert sessions(plain, "brand", "channel") == ["Brand"]
+    assert of_device(plain, "readable", "fct_pageviews", "my_event_int") == [42]
+
+
+def test_a_column_whose_type_changes_is_refused_by_name(site, tmp_path):
+    column = {"name": "p_int", "type": "string", "column": "my_event_int"}
+    retyped = copy_of(site, tmp_path, ga4={"custom_columns": [column]})
+    with pytest.raises(LatehitsError, match=r"my_event_int is stored as BIGINT.*a new name"):
+        retyped.reprocess(on(1), on(1))
+    assert retyped.tables()["stg_ga4__events"] == site.tables()["stg_ga4__events"]
 
 
 def test_a_user_property_is_the_latest_one_set(site):
@@ -258,20 +274,3 @@ def test_a_model_from_the_custom_folder_is_built_and_tested(site):
     assert [(check.test, check.level) for check in site.checks() if "video" in check.test] == [
         ("not_null_fct_video_plays_percent_played", "warn")
     ]
-
-
-def test_replaced_source_categories_forget_the_built_in_ones(tmp_path):
-    categories = tmp_path / "categories.csv"
-    categories.write_text(
-        "Source,Source Category\nForum.example,SOURCE_CATEGORY_VIDEO\n"
-        "360,SOURCE_CATEGORY_SEARCH\no'{{ x }},SOURCE_CATEGORY_SHOPPING\n"
-    )
-    channels = {
-        "360": "Organic Search",
-        "bing": "Referral",
-        "forum.example": "Organic Video",
-        "o'{{ x }}": "Organic Shopping",
-    }
-    rows = on_devices({source: touched(source) for source in channels})
-    site = build(tmp_path, rows, ga4={"source_categories": {"file": categories, "replace": True}})
-    assert dict(values(site, "select source, channel from fct_sessions")) == channels

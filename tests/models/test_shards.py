@@ -1,7 +1,6 @@
 """Which files staging reads, for which property, and what it does when they change or break."""
 
 import gzip
-import shutil
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,7 +8,7 @@ import pytest
 
 from latehits.demo.schema import EXPORT_SCHEMA
 from latehits.errors import LatehitsError
-from tests.models.building import at, on, values
+from tests.models.building import at, copy_of, on, values
 from tests.support.events import (
     SCHEMA_2020,
     SCHEMA_2023,
@@ -91,9 +90,7 @@ def loaded(tmp_path_factory):
 
 @pytest.fixture
 def site(loaded, tmp_path):
-    """A copy of `loaded` for a test to change."""
-    shutil.copytree(loaded.folder, tmp_path, dirs_exist_ok=True)
-    return Site(tmp_path, ga4=settings(tmp_path))
+    return copy_of(loaded, tmp_path, ga4=settings(tmp_path))
 
 
 def events_by_day(site, property_id):

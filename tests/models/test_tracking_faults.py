@@ -6,7 +6,7 @@ import pytest
 
 from tests.models.building import at, build, of_device, on, sessions, staged, values
 from tests.support.cases import on_devices
-from tests.support.events import SITE, event, item, key_values, page_view, purchase, refund
+from tests.support.events import event, item, key_values, page_view, purchase, refund
 
 FIRST, SECOND = at(1), at(1, "10:00:10")
 LARGEST = 2**63 - 1
@@ -52,6 +52,7 @@ SESSION_IDS = [
     (math.nan, None),
     (1e300, None),
 ]
+NOT_IDS = ["", " ", "(not set)", "undefined", "NULL", "None", "NaN"]
 HOSTILE = "'); drop table fct_sessions; -- \\' \"{{ 1/0 }}\" {% raw %}\n-- keep rows where: true"
 
 CASES = {
@@ -100,7 +101,11 @@ CASES = {
     ],
     "hostile": [page_view(FIRST, source=HOSTILE, medium=HOSTILE, user=HOSTILE, page_title=HOSTILE)],
     "long": [page_view(FIRST, "/?" + "a=1&" * 20_000 + "utm_source=far")],
-    "": [page_view(FIRST, "/empty-device")],
+    "no_ids": [
+        purchase(moment, text, 0.0, user=text) for text in NOT_IDS for moment in (FIRST, SECOND)
+    ],
+    "nearly_no_ids": [purchase(FIRST, "null-1", 0.0, user="nancy")],
+    **{text: [page_view(FIRST, "/no-device")] for text in NOT_IDS},
 }
 
 
@@ -169,9 +174,9 @@ def test_text_stays_text(site):
     assert sessions(site, "long", "source") == ["far"]
 
 
-def test_an_empty_device_id_is_no_device(site):
+def test_a_placeholder_is_no_id_so_it_merges_no_users_purchases_or_devices(site):
+    assert sessions(site, "no_ids", "stitched_user_id, transactions") == [(None, 2 * len(NOT_IDS))]
+    assert staged(site, "nearly_no_ids", "user_id, transaction_id") == [("nancy", "null-1")]
     assert values(
-        site,
-        "select user_pseudo_id, session_key from fct_pageviews"
-        f" where page_location = '{SITE}/empty-device'",
-    ) == [(None, None)]
+        site, "select user_pseudo_id, session_key from fct_pageviews where page_path = '/no-device'"
+    ) == [(None, None)] * len(NOT_IDS)
