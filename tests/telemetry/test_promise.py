@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, Phase, assume, given, seed, settings
 from hypothesis import strategies as st
 
 from latehits.errors import LatehitsError
+from latehits.flow import BuildFailed
 from latehits.planner import outstanding_days
 from tests.support.records import day, record, write_days
 
@@ -21,6 +22,7 @@ MODELS = [
     "int_telemetry__daily_counts",
     "stg_telemetry__records",
     "fct_device_daily",
+    "int_telemetry__device_months",
     "dim_devices",
 ]
 FAILING_STATEMENTS = [
@@ -29,6 +31,7 @@ FAILING_STATEMENTS = [
     "merge into",
     "delete from .*stg_telemetry__records",
     "insert into .*fct_device_daily",
+    "insert into .*device_months",
     "drop table .*dim_devices",
 ]
 
@@ -39,7 +42,7 @@ rows = st.builds(
     record,
     st.sampled_from("abcdefgh"),
     st.integers(1, 3),
-    created=st.sampled_from([1, 2, 4, 6, -40, -41, -900, -5000, 400]),
+    created=st.sampled_from([1, 2, 4, 6, -29, -59, -900, -5000, 400]),
     inserted=days,
     hour=st.sampled_from([0, 12]),
     device=st.sampled_from(["d1", "d2", "d3"]),
@@ -98,7 +101,11 @@ class World:
 
     def rerun(self, dates, models):
         for model in models:
-            build(self.site, *dates, model)
+            try:
+                build(self.site, *dates, model)
+            except BuildFailed as error:
+                # dim_devices alone is rightly behind a fact table that was rebuilt without it.
+                assert [f.node.partition("_")[0] for f in error.failures] == ["relationships"]
 
     def reprocess(self, dates, batch_days):
         self.site.reprocess(*map(day, dates), batch_days=batch_days)

@@ -7,10 +7,17 @@
   (select * from {{ ref('stg_telemetry__versions') }} where inserted_date {{ days }} and excluded_reason is null)
 {%- endmacro %}
 
+{# Notes the dates that the merge will touch. Returns `withdrawn` and `fallback`, as the macros below give them. #}
+{% macro prepare_merge() %}
+  {% if not is_building() %}{{ return({}) }}{% endif %}
+  {% do create_touched_dates() %}
+  {% set withdrawn = withdrawn_records() %}
+  {% do note_arrivals() %}
+  {{ return({'withdrawn': withdrawn, 'fallback': withdrawn and fallback_versions(withdrawn)}) }}
+{% endmacro %}
+
 {# Notes the created dates of the run's versions, and those that their records have now. #}
 {% macro note_arrivals() %}
-  {% if not is_building() %}{{ return(none) }}{% endif %}
-  {% do run_query('create table if not exists ' ~ touched_dates_table() ~ ' (inserted_date date, created_date date)') %}
   {% set arrived = usable_versions(inserted_window().writes) %}
   {% set pairs %}
     select inserted_date, created_date from {{ arrived }} as arrived
@@ -25,25 +32,20 @@
   {% do note_touched_dates(pairs) %}
 {% endmacro %}
 
-{# True for a stored record whose version has since been taken out of the run's days, or set aside. #}
-{% macro is_withdrawn(created_dates) -%}
-  created_date {{ created_dates }}
-  and inserted_date {{ inserted_window().writes }}
-  and row_hash not in (select row_hash from {{ usable_versions(inserted_window().writes) }} as arrived)
-{%- endmacro %}
-
-{% macro has_withdrawn(created_dates) %}
-  {{ return(run_query('select count(*) from ' ~ this ~ ' where ' ~ is_withdrawn(created_dates))[0][0] > 0) }}
+{# A predicate for the stored records whose version has since been taken out of the run's days, or set
+   aside. None if there are none, as with any source that is only appended to. #}
+{% macro withdrawn_records() %}
+  {% set dates = noted_dates() if is_incremental() else [] %}
+  {% if not dates %}{{ return(none) }}{% endif %}
+  {% set days = inserted_window().writes %}
+  {% set predicate = 'created_date ' ~ in_dates(dates) ~ ' and inserted_date ' ~ days
+    ~ ' and row_hash not in (select row_hash from ' ~ usable_versions(days) ~ ' as arrived)' %}
+  {{ return(predicate if run_query('select count(*) from ' ~ this ~ ' where ' ~ predicate)[0][0] else none) }}
 {% endmacro %}
 
-{# A query of the other versions of withdrawn records, with their dates noted; none if there are none.
-   A source that is only appended to never gets past the first check. #}
-{% macro fallback_versions() %}
-  {% if not (is_building() and is_incremental()) %}{{ return(none) }}{% endif %}
-  {% set created_dates = in_dates(touched_dates()) %}
-  {% if not has_withdrawn(created_dates) %}{{ return(none) }}{% endif %}
-
-  {% set withdrawn = '(select primary_key, inserted_date from ' ~ this ~ ' where ' ~ is_withdrawn(created_dates) ~ ')' %}
+{# A query of those records' other versions, whose dates it notes. None if they have none. #}
+{% macro fallback_versions(is_withdrawn) %}
+  {% set withdrawn = '(select primary_key, inserted_date from ' ~ this ~ ' where ' ~ is_withdrawn ~ ')' %}
   {% set others %}
     from {{ ref('stg_telemetry__versions') }} as other
     inner join {{ withdrawn }} as withdrawn on other.primary_key = withdrawn.primary_key
@@ -62,12 +64,15 @@
   {{ return('select other.* ' ~ others) }}
 {% endmacro %}
 
-{# A post-hook: a merge cannot delete, and the withdrawn records that it left have no other version. #}
+{# dbt's merge cannot delete, so a post-hook removes the withdrawn records that it found no other version of.
+   The predicate reaches the hook in the model's own SQL. #}
+{% macro delete_afterwards(predicate) -%}
+  {{ '-- then delete where: ' ~ predicate if predicate }}
+{%- endmacro %}
+
 {% macro delete_withdrawn() %}
-  {% if is_building() %}
-    {% set created_dates = in_dates(touched_dates()) %}
-    {% if has_withdrawn(created_dates) %}delete from {{ this }} where {{ is_withdrawn(created_dates) }}{% endif %}
-  {% endif %}
+  {% set predicate = modules.re.search('(?m)^-- then delete where: (.+)$', sql or '') if execute %}
+  {% if predicate %}delete from {{ this }} where {{ predicate[1] }}{% endif %}
 {% endmacro %}
 
 {# dbt fixes a config when it parses, but these dates are known only now. The list that it holds is the

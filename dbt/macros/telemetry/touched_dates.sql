@@ -6,24 +6,36 @@
   {{ return(api.Relation.create(records.database, records.schema, 'ops_telemetry__touched_dates')) }}
 {% endmacro %}
 
+{% macro create_touched_dates() %}
+  {% do run_query(
+    'create table if not exists ' ~ touched_dates_table() ~ ' (inserted_date date, created_date date) '
+    ~ partition_clause('inserted_date')
+  ) %}
+{% endmacro %}
+
+{# A query of what is noted for the run's days. #}
+{% macro noted_pairs() -%}
+  select inserted_date, created_date from {{ touched_dates_table() }}
+  where inserted_date {{ between_dates(run_date('start_date'), run_date('end_date')) }}
+{%- endmacro %}
+
 {# Adds the pairs of `inserted_date` and `created_date` that a query returns. #}
 {% macro note_touched_dates(query) %}
   {% do run_query(
-    'insert into ' ~ touched_dates_table() ~ ' (inserted_date, created_date) select inserted_date, created_date from ('
-    ~ query ~ ') as touched except distinct select inserted_date, created_date from ' ~ touched_dates_table()
+    'insert into ' ~ touched_dates_table() ~ ' (inserted_date, created_date)'
+    ~ ' select inserted_date, created_date from (' ~ query ~ ') as touched except distinct ' ~ noted_pairs()
   ) %}
+{% endmacro %}
+
+{% macro noted_dates() %}
+  {% if not (is_building() or flags.WHICH == 'test') %}{{ return([]) }}{% endif %}
+  {{ return(query_dates('select distinct created_date from (' ~ noted_pairs() ~ ') as noted')) }}
 {% endmacro %}
 
 {# The run's own days, and every created date that they have touched. #}
 {% macro touched_dates() %}
   {% set start, end = run_date('start_date'), run_date('end_date') %}
-  {% set dates = widen([start], 0, (end - start).days) %}
-  {% if is_building() or flags.WHICH == 'test' %}
-    {% do dates.extend(query_dates(
-      'select distinct created_date from ' ~ touched_dates_table() ~ ' where inserted_date ' ~ between_dates(start, end)
-    )) %}
-  {% endif %}
-  {{ return(dates) }}
+  {{ return(widen([start], 0, (end - start).days) + noted_dates()) }}
 {% endmacro %}
 
 {# False for `dbt compile` and `dbt docs`, which must write nothing and may meet an empty warehouse. #}

@@ -9,12 +9,12 @@
 
 select
     device_id,
-    min(created_date) as first_seen_date,
-    max(created_date) as last_seen_date,
-    count(*) as active_days,
+    min(first_seen_date) as first_seen_date,
+    max(last_seen_date) as last_seen_date,
+    {{ sum_int('active_days') }} as active_days,
     {{ sum_int('records') }} as records
     {%- for column in metric_columns(['last']) %},
-    {{ last_of(column.name, day_number('created_date')) }} as {{ column.name }}
+    {{ last_of(column.name, day_number('last_seen_date')) }} as {{ column.name }}
     {%- endfor %}
-from {{ ref('fct_device_daily') }}
+from {{ ref('int_telemetry__device_months') }}
 group by device_id

@@ -10,10 +10,10 @@
     cluster_by=['device_id'],
 ) }}
 -- depends_on: {{ ref('stg_telemetry__versions') }}
-{% do note_arrivals() %}
-{% set fallback = fallback_versions() %}
+{% set merge = prepare_merge() %}
 {% set window = date_window('created_date') %}
 {% do set_incremental_predicate('DBT_INTERNAL_DEST.created_date ' ~ window.writes) %}
+{{ delete_afterwards(merge.withdrawn) }}
 
 {% set columns -%}
     primary_key, version, device_id, datatype, data, is_malformed,
@@ -22,9 +22,9 @@
 
 with arrived as (
     select {{ columns }} from {{ usable_versions(inserted_window().writes) }} as usable
-    {%- if fallback %}
+    {%- if merge.fallback %}
     union all
-    select {{ columns }} from ({{ fallback }}) as fallback
+    select {{ columns }} from ({{ merge.fallback }}) as fallback
     {%- endif %}
 ),
 

@@ -1,0 +1,22 @@
+-- One row per device and month, so that dim_devices need not read every day of history on each run.
+{{ config(enabled=has_telemetry(), tags=['telemetry', 'devices']) }}
+{% set window = date_window('created_month', earlier=30) %}
+
+with days as (
+    select *, cast({{ dbt.date_trunc('month', 'created_date') }} as date) as created_month
+    from {{ ref('fct_device_daily') }}
+    where created_date {{ window.reads }}
+)
+
+select
+    device_id,
+    created_month,
+    min(created_date) as first_seen_date,
+    max(created_date) as last_seen_date,
+    count(*) as active_days,
+    {{ sum_int('records') }} as records
+    {%- for column in metric_columns(['last']) %},
+    {{ last_of(column.name, day_number('created_date')) }} as {{ column.name }}
+    {%- endfor %}
+from days
+group by device_id, created_month
