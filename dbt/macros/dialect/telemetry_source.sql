@@ -27,6 +27,8 @@
     from {{ table }}
     where {{ in_window }}
   {% endset %}
+  {# `latehits doctor` compiles this for a dry run, and must bill nothing. #}
+  {% if var('latehits_dry_run', none) is not none %}{{ return({'days': [window.start], 'rows': rows}) }}{% endif %}
   {% set days = query_dates('select distinct date(' ~ inserted_at ~ ') from ' ~ table ~ ' where ' ~ in_window) %}
   {{ return({'days': days, 'rows': rows}) }}
 {% endmacro %}
