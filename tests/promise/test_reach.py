@@ -1,0 +1,87 @@
+"""Each model's reach is as long as it must be: a late day arrives amid data on every edge."""
+
+import shutil
+from dataclasses import dataclass, replace
+
+import pytest
+
+from latehits.cli.building import run_reprocess
+from latehits.dates import DateRange
+from latehits.planner import Reprocess
+from latehits.project.bundled import BundledProject
+from tests.promise.world import REACHES, day, differences, edge_rows
+from tests.support.events import write_shard
+from tests.support.site import Site
+
+DAYS, LATE = 18, 8
+SHRINKING = """
+{% macro shrunk_window(date_column, earlier=0, later=0) %}
+  {{ return(date_window(date_column, earlier - EARLIER, later - LATER)) }}
+{% endmacro %}
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShrunkProject(BundledProject):
+    model: str
+    side: str
+
+    def files(self):
+        files = super().files()
+        [name] = [name for name in files if name.endswith(f"/{self.model}.sql")]
+        files[name] = files[name].replace(b"date_window(", b"shrunk_window(")
+        macro = SHRINKING.replace(self.side.upper(), "1").replace("EARLIER", "0")
+        return files | {"macros/shrunk.sql": macro.replace("LATER", "0").encode()}
+
+
+@pytest.fixture(scope="module")
+def after_late_day(tmp_path_factory):
+    """A function that builds the late day with some project, and compares with a rebuild."""
+    site = Site(tmp_path_factory.mktemp("incremental"), ga4=REACHES)
+    for number in set(range(DAYS)) - {LATE}:
+        write_shard(site.export, day(number), edge_rows(number))
+    site.reprocess(day(0), day(DAYS - 1))
+    before = shutil.copy(site.warehouse, site.folder / "before")
+    write_shard(site.export, day(LATE), edge_rows(LATE))
+    rebuild = Site(tmp_path_factory.mktemp("rebuild"), export=site.export, ga4=REACHES)
+    rebuild.reprocess(day(0), day(DAYS - 1))
+
+    def compare(change_project):
+        shutil.copy(before, site.warehouse)
+        pipeline = site.pipeline()
+        pipeline = replace(pipeline, project=change_project(pipeline.project))
+        pipeline.project.compile()
+        run_reprocess(pipeline, Reprocess(DateRange(day(LATE), day(LATE))), "", dry_run=False)
+        return differences(site.tables(), rebuild.tables())
+
+    compare.graph = site.pipeline().graph
+    return compare
+
+
+def test_building_only_the_late_day_equals_a_rebuild(after_late_day):
+    assert after_late_day(lambda project: project) == {}
+
+
+def test_reach_adds_up_along_the_lineage(after_late_day):
+    reach = after_late_day.graph.reach
+    assert reach("stg_ga4__event_items") == (0, 0)
+    assert reach("int_ga4__sessions") == (1, 2)
+    assert reach("int_ga4__identity") == (1 + 2, 2 + 3)
+    assert reach("fct_sessions") == (1 + 2 + 1, 2 + 3)
+
+
+@pytest.mark.slow
+def test_no_reach_can_be_a_day_shorter(after_late_day):
+    models = after_late_day.graph.models.values()
+    reaches = [(m.name, side) for m in models for side in ("earlier", "later") if getattr(m, side)]
+    assert len(reaches) >= 8
+
+    def shrunk(model, side):
+        def change(project):
+            given = {name: value for name, value in vars(project).items() if name != "compiled"}
+            return ShrunkProject(**given, model=model, side=side)
+
+        return change
+
+    unnoticed = [each for each in reaches if each[0] not in after_late_day(shrunk(*each))]
+    assert unnoticed == []
