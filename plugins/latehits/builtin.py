@@ -18,7 +18,12 @@ if TYPE_CHECKING:
 
 
 def configured(settings: Settings) -> list[str]:
-    return ["ga4", "telemetry"] if settings.telemetry else ["ga4"]
+    """GA4 is left out only where there is telemetry and no export is named."""
+    if not settings.telemetry:
+        return ["ga4"]
+    locations = [_ga4_location(settings, each) for each in settings.ga4.properties]
+    has_export = any(each.get("export") or each.get("dataset") for each in locations)
+    return ["ga4", "telemetry"] if has_export else ["telemetry"]
 
 
 def builtin_pipeline(

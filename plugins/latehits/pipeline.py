@@ -65,7 +65,7 @@ class Pipeline:
             Timeline(
                 each,
                 {d: shard for d, shard in listing.items() if each.covers(d)},
-                {d: record for (owner, d), record in records.items() if owner == each.id},
+                {d: r for (owner, d), r in records.items() if owner == each.id and each.covers(d)},
                 self._lookback(each, day or each.today(as_of) - ONE_DAY),
                 now,
             )

@@ -1,5 +1,6 @@
 """The commands and their help. Each imports what it needs when it runs, so that --help is quick."""
 
+import io
 import signal
 import sys
 from pathlib import Path
@@ -84,15 +85,13 @@ def compile_project(
     warehouse: WarehouseFile = None,
 ) -> None:
     """Build the dbt manifest that the DAGs read. Run it at each deploy."""
-    from latehits.builtin import configured
     from latehits.cli.console import say
 
-    target = Target(config, pipeline, export, warehouse)
-    for name in [pipeline] if pipeline else configured(target.settings):
-        compiled = target.compiled_pipeline(name)
-        say(f"{name}: {len(compiled.graph.models)} models, {len(compiled.graph.tests)} tests.")
-    compiled.project.prune()
-    say(f"Compiled into {compiled.project.compiled}", "green")
+    pipelines = Target(config, pipeline, export, warehouse).compiled_pipelines()
+    for each in pipelines:
+        say(f"{each.name}: {len(each.graph.models)} models, {len(each.graph.tests)} tests.")
+    pipelines[0].project.prune()
+    say(f"Compiled into {pipelines[0].project.compiled}", "green")
 
 
 @app.command()
@@ -205,6 +204,8 @@ def init(
 def main() -> None:
     # As an exception, a request to stop cancels running jobs and frees the lease.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except LatehitsError as error:

@@ -27,7 +27,11 @@ _SETTINGS = {
     "telemetry": {
         "folder": "telemetry",
         "freshness": {"wait_hours": 0},
-        "metrics": [{"name": "battery_pct", "type": "int"}, {"name": "temperature_c"}],
+        "metrics": [
+            {"name": "battery_pct", "type": "int"},
+            {"name": "temperature_c"},
+            {"name": "firmware", "type": "string"},
+        ],
     },
     "airflow": {"retries": 0},
 }

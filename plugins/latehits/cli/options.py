@@ -54,11 +54,11 @@ class Target:
         file = self.config or find_settings()
         overrides: dict[str, Any] = {}
         if self.warehouse:
-            overrides |= {"bigquery": None, "duckdb": {"path": self.warehouse.resolve()}}
+            overrides |= {"bigquery": None, "duckdb": {"path": self.warehouse.absolute()}}
         if self.export and self.name == "telemetry":
-            overrides["telemetry"] = {"folder": self.export.resolve()}
+            overrides["telemetry"] = {"folder": self.export.absolute()}
         elif self.export:
-            overrides["ga4"] = {"export": self.export.resolve()}
+            overrides["ga4"] = {"export": self.export.absolute()}
         settings = load_settings(file, overrides)
         if self.export and settings.bigquery:
             raise BadInput("A folder of files is loaded into DuckDB. Add --warehouse FILE.duckdb.")
@@ -71,12 +71,19 @@ class Target:
 
     def pipeline(self, name: str | None = None) -> "Pipeline":
         """Its dbt project may not be compiled yet."""
-        from latehits.builtin import builtin_pipeline
+        from latehits.builtin import builtin_pipeline, configured
 
         given = {"--config": self.config, "--export": self.export, "--warehouse": self.warehouse}
         words = [word for flag, path in given.items() if path for word in (flag, str(path))]
-        name = str(name or self.name or "ga4")
+        name = str(name or self.name or configured(self.settings)[0])
         return builtin_pipeline(name, self.settings, cli_options=shlex.join(words))
+
+    def compiled_pipelines(self) -> list["Pipeline"]:
+        """The one that is named, or else all that are configured."""
+        from latehits.builtin import configured
+
+        names = [self.name] if self.name else configured(self.settings)
+        return [self.compiled_pipeline(name) for name in names]
 
     def compiled_pipeline(self, name: str | None = None) -> "Pipeline":
         from latehits.cli.console import working

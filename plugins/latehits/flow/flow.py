@@ -122,7 +122,9 @@ class Flow:
             finished_at=datetime.now(UTC),
             source_rows=sum(record.source_rows or 0 for record in records),
             loaded_rows=sum(record.loaded_rows or 0 for record in records),
-            bytes_billed=outcome.bytes_billed,
+            # dbt itself reports only the main statement of each model.
+            bytes_billed=self.pipeline.warehouse.bytes_billed(batch.started_at)
+            or outcome.bytes_billed,
             error=str(error) if error else None,
         )
         self.ledger.write([batch])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Protocol
 
 Row = dict[str, Any]
@@ -57,6 +58,9 @@ class Warehouse(Protocol):
 
     def cancel_jobs(self, labels: Mapping[str, str]) -> None:
         """Stop the running jobs that have all these labels."""
+
+    def bytes_billed(self, since: datetime) -> int | None:
+        """For the jobs with this object's labels. None if the warehouse cannot tell."""
 
     def price_usd(self, scanned_bytes: int) -> float | None:
         """None where scanning is free."""

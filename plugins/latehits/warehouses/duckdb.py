@@ -104,6 +104,9 @@ class DuckDBWarehouse:
     def cancel_jobs(self, labels: Mapping[str, str]) -> None:
         """A query ends with its process."""
 
+    def bytes_billed(self, since: datetime) -> None:
+        return None
+
     def price_usd(self, scanned_bytes: int) -> None:
         return None
 
@@ -136,6 +139,10 @@ class DuckDBWarehouse:
                     f"{self.path} is open in another program, and was still after"
                     f" {self.wait_seconds:g} s. Close it there, or let the running build end,"
                     f" and try again. DuckDB says: {error}"
+                ) from None
+            if "not a valid DuckDB database" in str(error) or "sqlite_scanner" in str(error):
+                raise BadInput(
+                    f"{self.path} is no DuckDB file. Name another, or a new one."
                 ) from None
             raise LatehitsError(f"DuckDB failed on {self.path}: {error}") from None
 

@@ -1,0 +1,5 @@
+models:
+  - name: orders
+    columns:
+      - name: order_id
+        data_tests: [unique]

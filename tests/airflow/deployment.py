@@ -1,0 +1,71 @@
+"""A real Airflow scheduler on loopback, with stand-ins for the services that it alerts."""
+
+import json
+import time
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+
+from latehits.airflow.local import LocalAirflow
+from tests.support.alert_servers import HeartbeatServer, PagerDutyServer, SlackServer
+
+TODAY = datetime.now(UTC).date()
+
+
+def ago(days):
+    return TODAY - timedelta(days=days)
+
+
+@contextmanager
+def deployed(home, config, extra_env=None, **options):
+    with PagerDutyServer() as pagerduty, SlackServer() as slack, HeartbeatServer() as heartbeat:
+        connections = {
+            "PAGERDUTY": {"password": pagerduty.routing_key, "extra": {"url": pagerduty.url}},
+            "SLACK": {"password": slack.url},
+            "HEARTBEAT": {"password": heartbeat.url},
+        }
+        env = {
+            f"AIRFLOW_CONN_LATEHITS_{name}": json.dumps({"conn_type": "generic", **fields})
+            for name, fields in connections.items()
+        }
+        # Nothing changes the DAG files, so parsing them again would only take a core.
+        env["AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL"] = "3600"
+        airflow = LocalAirflow(home, config, extra_env=env | (extra_env or {}), **options)
+        airflow.migrate()
+        with airflow.serving() as api:
+            yield SimpleNamespace(
+                api=api, home=home, pagerduty=pagerduty, slack=slack, heartbeat=heartbeat
+            )
+
+
+def tasks(api, run, task_id):
+    """The instances of one task, in the order of their map index."""
+    found = api.call("GET", f"{run}/taskInstances?limit=100")["task_instances"]
+    return sorted((t for t in found if t["task_id"] == task_id), key=lambda t: t["map_index"])
+
+
+def states(api, run, task_id):
+    return [task["state"] for task in tasks(api, run, task_id)]
+
+
+def clear(api, run, **which):
+    _, dag_id, _, run_id = run.split("/")
+    body = {"dag_run_id": run_id, "dry_run": False, "reset_dag_runs": True, **which}
+    api.call("POST", f"dags/{dag_id}/clearTaskInstances", **body)
+
+
+def runs(api, dag_id):
+    found = api.call("GET", f"dags/{dag_id}/dagRuns?order_by=id")["dag_runs"]
+    return [f"dags/{dag_id}/dagRuns/{run['dag_run_id']}" for run in found]
+
+
+def until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "It did not happen in time."
+        time.sleep(0.5)
+    return value
+
+
+def logs(home):
+    return "".join(file.read_text(errors="replace") for file in home.rglob("*.log"))

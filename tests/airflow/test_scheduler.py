@@ -1,0 +1,148 @@
+"""The GA4 DAGs on a real scheduler. The tests share one history, and run in order."""
+
+from itertools import pairwise
+
+import pytest
+
+from tests.airflow.deployment import ago, deployed, logs, runs, states, tasks
+from tests.promise.world import differences
+from tests.support.events import event, page_view, purchase, write_shard
+from tests.support.site import Site
+
+REASON = 'it\'s {{ 7 * 7 }}; $(true) -- "late"'
+HISTORY = {"start_date": f"{ago(10):%Y%m%d}", "end_date": str(ago(5)), "batch_days": 2}
+
+
+def write_day(folder, days_ago, *extra):
+    rows = [page_view(f"{ago(days_ago)} 12:00", session=days_ago), *extra]
+    return write_shard(folder, ago(days_ago), rows)[0]
+
+
+def settings(folder):
+    """`stalled` got its last shard five days ago."""
+    properties = [{"id": "shop"}, {"id": "stalled", "export": folder / "stalled"}]
+    return {
+        "ga4": {"properties": properties, "schedule": None, "freshness": {"wait_hours": 0}},
+        "airflow": {"retries": 1, "retry_delay_seconds": 15},
+    }
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    site = Site(folder, **settings(folder))
+    for days_ago in range(1, 11):
+        write_day(site.export, days_ago)
+    for days_ago in range(5, 11):
+        write_day(folder / "stalled", days_ago)
+    site.pipeline()
+    return site
+
+
+@pytest.fixture(scope="module")
+def airflow(site):
+    with deployed(site.folder / "airflow", site.config) as running:
+        yield running
+
+
+def test_a_reversed_range_is_refused_before_anything_is_written_and_pages_nobody(site, airflow):
+    run = airflow.api.trigger("ga4_reprocess", start_date=str(ago(1)), end_date=str(ago(3)))
+    assert airflow.api.wait(run)["state"] == "failed"
+    assert "Swap them" in logs(airflow.home)
+    assert not site.warehouse.exists()
+    assert airflow.pagerduty.incidents == []
+
+
+def test_a_failed_middle_batch_stops_the_run_and_opens_one_incident(site, airflow):
+    torn = write_day(site.export, 8)
+    torn.write_text("torn")
+    run = airflow.api.trigger("ga4_reprocess", **HISTORY, reason=REASON)
+
+    assert airflow.api.wait(run)["state"] == "failed"
+    batches = tasks(airflow.api, run, "build_batch")
+    assert [(each["rendered_map_index"], each["state"]) for each in batches] == [
+        (f"{ago(10)} to {ago(9)}", "success"),
+        (f"{ago(8)} to {ago(7)}", "failed"),
+        (f"{ago(6)} to {ago(5)}", "failed"),
+    ]
+    attempts = site.rows("select start_date, status, reason from ops_batches order by started_at")
+    assert [tuple(row.values()) for row in attempts] == [
+        (ago(10), "succeeded", REASON),
+        (ago(8), "failed", REASON),
+        (ago(8), "failed", REASON),
+    ]
+    assert site.rows("select max(event_date) as last from stg_ga4__events") == [{"last": ago(9)}]
+
+    [incident] = airflow.pagerduty.incidents
+    [page] = incident.triggers
+    details = page["payload"]["custom_details"]
+    assert details["failed"] == "stg_ga4__events"
+    assert torn.name in details["error"]
+    assert details["dates"] == f"{ago(8)} to {ago(7)}"
+    assert details["to resume"] == f"latehits reprocess {ago(10)} {ago(5)} --batch-days 2 --resume"
+    assert "/tasks/build_batch/mapped/1" in page["links"][0]["href"]
+
+
+def test_resuming_goes_on_from_the_failed_batch_and_resolves_the_incident(site, airflow):
+    write_day(site.export, 8)
+    run = airflow.api.trigger("ga4_reprocess", **HISTORY, resume=True)
+
+    assert airflow.api.wait(run)["state"] == "success"
+    labels = [each["rendered_map_index"] for each in tasks(airflow.api, run, "build_batch")]
+    assert labels == [f"{ago(8)} to {ago(7)}", f"{ago(6)} to {ago(5)}"]
+    assert [each.status for each in airflow.pagerduty.incidents] == ["resolved"]
+
+
+@pytest.fixture(scope="module")
+def busy_morning(site, airflow):
+    """A daily run and a reprocess start together, after a restatement and two tracking faults."""
+    write_day(site.export, 10, page_view(f"{ago(10)} 13:00", device="late"))
+    write_day(site.export, 2, event("page_view", f"{ago(2)} 13:00", device="no-url"))
+    write_day(site.export, 1, purchase(f"{ago(1)} 13:00", "t1", 9.0, session=None))
+    daily = airflow.api.trigger("ga4_daily")
+    airflow.api.trigger("ga4_reprocess", start_date=str(ago(5)), end_date=str(ago(3)), batch_days=2)
+    assert airflow.api.wait(daily)["state"] == "success"
+    last_two = runs(airflow.api, "ga4_reprocess")[-2:]
+    assert [airflow.api.wait(run)["state"] for run in last_two] == ["success", "success"]
+    return daily
+
+
+def test_a_daily_run_and_a_reprocess_never_write_at_once(site, busy_morning):
+    writes = site.rows("select * from ops_batches order by started_at")
+    assert {row["operation"] for row in writes} == {"scheduled", "reprocessing"}
+    assert all(first["finished_at"] <= second["started_at"] for first, second in pairwise(writes))
+
+
+def test_the_daily_run_heals_an_old_day_and_leaves_what_a_rebuild_gives(
+    site, airflow, busy_morning, tmp_path
+):
+    assert states(airflow.api, busy_morning, "heal_older_days") == ["success"]
+    healed = site.rows("select start_date, end_date from ops_batches where reason = 'healing'")
+    assert healed == [{"start_date": ago(10), "end_date": ago(10)}]
+    rebuild = Site(tmp_path, export=site.export, **settings(site.folder))
+    rebuild.reprocess(ago(10), ago(1))
+    assert differences(site.tables(), rebuild.tables()) == {}
+
+
+def test_each_alert_reaches_its_place(airflow, busy_morning):
+    pages = [each.triggers for each in airflow.pagerduty.open.values()]
+    assert sorted(page["payload"]["summary"] for [page] in pages) == [
+        f"latehits ga4: Data of stalled is missing: {ago(4)} to {ago(2)}",
+        f"latehits ga4: The test purchase_without_session fails for shop: {ago(1)}",
+    ]
+    [digest] = airflow.slack.texts
+    assert f"pageview_without_landing_page fails for shop: {ago(2)}" in digest
+    assert airflow.heartbeat.pings == 1
+
+
+def test_a_successful_run_updates_the_asset(airflow, busy_morning):
+    events = airflow.api.call("GET", "assets/events")["asset_events"]
+    assert {each["name"] for each in events} == {"latehits_ga4"}
+    assert sorted(each["source_dag_id"] for each in events) == ["ga4_daily"] + ["ga4_reprocess"] * 3
+
+
+def test_no_secret_is_logged(airflow, busy_morning):
+    text = logs(airflow.home)
+    assert "PAGE latehits ga4" in text
+    for secret in (airflow.pagerduty.routing_key, airflow.slack.path, airflow.heartbeat.path):
+        assert secret not in text

@@ -1,0 +1,182 @@
+"""Schedules, waits, kills and timeouts on a real scheduler, over the small example project."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from latehits.warehouses.duckdb import DuckDBWarehouse
+from tests.airflow.deployment import ago, clear, deployed, logs, runs, states, tasks, until
+
+pytestmark = pytest.mark.slow
+EXAMPLE = Path(__file__).parents[2] / "examples/own_project"
+# Beside the example's own DAGs: the same pipeline with little patience, and with a short timeout.
+VARIANTS = """
+    from dataclasses import replace
+    from latehits.settings import AirflowSettings, PipelineSettings
+
+    def variant(name, settings, **airflow):
+        settings = PipelineSettings(schedule=None, lookback_days=0, **settings)
+        airflow = AirflowSettings(retries=0, retry_delay_seconds=0, **airflow)
+        pipeline_dags(replace(pipeline, name=name, settings=settings, airflow=airflow))
+
+    variant("quick", {"intraday_schedule": "0 0 1 1 *", "freshness": {"check_every_minutes": 0.1}})
+    variant("hasty", {"freshness": {"wait_hours": 0}}, run_timeout_hours=0.005)
+"""
+
+
+class Orders:
+    def __init__(self, folder):
+        self.folder = folder
+        self.warehouse = DuckDBWarehouse(folder / "orders.duckdb", wait_seconds=120)
+
+    def write(self, days_ago, *amounts, order_id=None):
+        rows = [
+            f"{order_id or f'{days_ago}-{n}'},{ago(days_ago)},{a}" for n, a in enumerate(amounts)
+        ]
+        self.file(days_ago).write_text("\n".join(["order_id,order_date,amount", *rows]))
+
+    def file(self, days_ago):
+        return self.folder / f"orders_{ago(days_ago):%Y%m%d}.csv"
+
+    def sales(self):
+        rows = self.warehouse.query("select * from daily_sales")
+        return {(ago(0) - row["order_date"]).days: row["amount"] for row in rows}
+
+
+@pytest.fixture(scope="module")
+def orders(tmp_path_factory):
+    orders = Orders(tmp_path_factory.mktemp("orders"))
+    for days_ago in range(1, 7):
+        orders.write(days_ago, days_ago, 10)
+    return orders
+
+
+@pytest.fixture(scope="module")
+def airflow(orders, tmp_path_factory):
+    project = shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("project") / "own")
+    dag_file = project / "dags/orders.py"
+    dag_file.write_text(dag_file.read_text() + VARIANTS)
+    env = {"ORDERS_DATA": str(orders.folder)}
+    subprocess.run([sys.executable, dag_file], env=os.environ | env, check=True)
+    with deployed(project / "airflow", Path(), env, dags=dag_file.parent) as running:
+        running.api.wait_for_dag("orders_daily")
+        yield running
+
+
+def test_a_scheduled_run_loads_its_window_and_hands_the_history_over(orders, airflow):
+    airflow.api.call("PATCH", "dags/orders_daily", is_paused=False)
+    [run] = until(lambda: runs(airflow.api, "orders_daily"))
+    ended = airflow.api.wait(run)
+    assert (ended["run_type"], ended["state"]) == ("scheduled", "success")
+    [healing] = until(lambda: runs(airflow.api, "orders_reprocess"))
+    assert airflow.api.wait(healing)["state"] == "success"
+    # Before 06:00 UTC, the latest scheduled run is yesterday's.
+    newest = 1 + (ago(0) - datetime.fromisoformat(ended["run_after"]).date()).days
+    assert orders.sales() == {days_ago: days_ago + 10 for days_ago in range(newest, 7)}
+    assert airflow.pagerduty.incidents == []
+
+
+def test_the_sensor_waits_without_a_worker_until_the_day_lands(orders, airflow):
+    orders.file(1).unlink()
+    run = airflow.api.trigger("quick_daily")
+    until(lambda: states(airflow.api, run, "wait_for_data") == ["up_for_reschedule"])
+    assert states(airflow.api, run, "plan_dates") == [None]
+    orders.write(1, 500)
+    assert airflow.api.wait(run)["state"] == "success"
+    assert orders.sales()[1] == 500
+    assert airflow.api.wait(runs(airflow.api, "quick_reprocess")[-1])["state"] == "success"
+
+
+def test_a_single_cleared_model_task_waits_for_its_turn(orders, airflow):
+    run = runs(airflow.api, "quick_daily")[-1]
+    lease = orders.warehouse.lease("quick")
+    assert lease.try_acquire()
+    waits = logs(airflow.home).count("Waiting for a turn")
+    clear(airflow.api, run, task_ids=["build_models.orders"], only_failed=False)
+    until(lambda: logs(airflow.home).count("Waiting for a turn") > waits)
+    lease.release()
+    assert airflow.api.wait(run)["state"] == "success"
+    day = f"select * from ops_ledger where pipeline = 'quick' and day = '{ago(1)}'"
+    assert orders.warehouse.query(day)[0]["pending_models"] == '["daily_sales"]'
+
+
+def test_intraday_builds_today_and_then_skips_until_something_changes(orders, airflow):
+    airflow.api.call("PATCH", "dags/quick_intraday", is_paused=False)
+    airflow.api.wait(until(lambda: runs(airflow.api, "quick_intraday"))[0])
+    orders.write(0, 7)
+    changed = airflow.api.trigger("quick_intraday")
+    assert airflow.api.wait(changed)["state"] == "success"
+    assert orders.sales()[0] == 7
+    unchanged = airflow.api.trigger("quick_intraday")
+    assert airflow.api.wait(unchanged)["state"] == "success"
+    assert states(airflow.api, unchanged, "build_models.orders") == ["skipped"]
+
+
+def test_clearing_the_failed_tasks_goes_on_and_resolves_the_incident(orders, airflow):
+    orders.write(4, 1, 2, order_id="twice")
+    dates = {"start_date": str(ago(6)), "end_date": str(ago(1))}
+    run = airflow.api.trigger("orders_reprocess", **dates, batch_days=2)
+    assert airflow.api.wait(run)["state"] == "failed"
+    assert states(airflow.api, run, "build_batch") == ["success", "failed", "failed"]
+    [incident] = airflow.pagerduty.open.values()
+    assert "unique_orders_order_id" in incident.triggers[0]["payload"]["summary"]
+
+    orders.write(4, 1, 2)
+    clear(airflow.api, run, only_failed=True)
+    assert airflow.api.wait(run)["state"] == "success"
+    assert [each["try_number"] for each in tasks(airflow.api, run, "build_batch")] == [1, 2, 2]
+    assert orders.sales()[4] == 3
+    assert incident.status == "resolved"
+
+
+def test_a_dry_run_writes_nothing(orders, airflow):
+    before = orders.warehouse.query("select * from ops_batches")
+    dates = {"start_date": str(ago(6)), "end_date": str(ago(1))}
+    run = airflow.api.trigger("orders_reprocess", **dates, batch_days=4, dry_run=True)
+    assert airflow.api.wait(run)["state"] == "success"
+    assert f"{ago(2)} to {ago(1)}: 2 shard(s)" in logs(airflow.home)
+    assert orders.warehouse.query("select * from ops_batches") == before
+
+
+def test_a_killed_task_pages_and_the_same_request_resolves_it(orders, airflow):
+    dates = {"start_date": str(ago(3)), "end_date": str(ago(2))}
+    # dbt blocks on reading a pipe that nobody writes to, so the kill lands in the build.
+    os.mkfifo(pipe := orders.folder / "orders_pipe.csv")
+    started = logs(airflow.home).count("START sql incremental model")
+    run = airflow.api.trigger("quick_reprocess", **dates)
+    until(lambda: logs(airflow.home).count("START sql incremental model") > started)
+    os.kill(tasks(airflow.api, run, "build_batch")[0]["pid"], signal.SIGKILL)
+    pipe.unlink()
+
+    assert airflow.api.wait(run)["state"] == "failed"
+    [incident] = until(lambda: list(airflow.pagerduty.open.values()))
+    assert "quick_reprocess.build_batch was killed" in incident.triggers[0]["payload"]["summary"]
+    other = airflow.api.trigger("quick_reprocess", start_date=str(ago(6)), end_date=str(ago(6)))
+    assert airflow.api.wait(other)["state"] == "success"
+    assert incident.status == "open"
+    again = airflow.api.trigger("quick_reprocess", **dates, resume=True)
+    assert airflow.api.wait(again)["state"] == "success"
+    assert incident.status == "resolved"
+
+
+def test_a_run_that_times_out_pages_once(orders, airflow):
+    lease, started = orders.warehouse.lease("hasty"), datetime.now(UTC)
+    assert lease.try_acquire()
+    try:
+        ended = airflow.api.wait(airflow.api.trigger("hasty_daily"))
+        assert ended["state"] == "failed"
+        assert (datetime.fromisoformat(ended["end_date"]) - started).total_seconds() > 18
+
+        def summaries():
+            [incident] = airflow.pagerduty.open.values() or [None]
+            return [each["payload"]["summary"] for each in incident.triggers] if incident else []
+
+        until(lambda: "latehits hasty: hasty_daily timed out" in summaries())
+    finally:
+        lease.release()
