@@ -4,7 +4,9 @@
 {% macro bigquery__list_shards(property, window) %}
   {% set project = property.get('project') or source('ga4', 'events').database %}
   {% set dataset = property.get('dataset') or source('ga4', 'events').schema %}
-  {% set tables = run_query(
+  {# `latehits doctor` must bill nothing, so it names the shards itself. #}
+  {% set named = var('latehits_dry_run', none) %}
+  {% set tables = named.get(project ~ '.' ~ dataset, []) | batch(1) if named is not none else run_query(
     "select table_id from " ~ api.Relation.create(project, dataset, '__TABLES__')
     ~ " where type = 1 and " ~ regex_extract('table_id', '^events_(?:fresh_|intraday_)?([0-9]{8})$')
     ~ " between " ~ text(window.start.strftime('%Y%m%d')) ~ " and " ~ text(window.end.strftime('%Y%m%d'))

@@ -60,7 +60,7 @@
   {%- if format == 'parquet' -%}
     read_parquet({{ paths }}, union_by_name = true, filename = true, hive_partitioning = false)
   {%- else -%}
-    read_json({{ paths }}, format = 'newline_delimited', filename = true, hive_partitioning = false, columns = {
+    read_json({{ paths }}, format = 'auto', filename = true, hive_partitioning = false, columns = {
       {%- for name, type in types.items() %}{{ text(name) }}: {{ text(type) }}{{ ', ' if not loop.last }}{% endfor -%}
     })
   {%- endif -%}

@@ -58,7 +58,7 @@
 {% endmacro %}
 
 {% macro loaded_shards(window) %}
-  {% if load_cached_relation(this) is none %}{{ return([]) }}{% endif %}
+  {% if load_cached_relation(this) is none or var('latehits_dry_run', none) is not none %}{{ return([]) }}{% endif %}
   {% set known = ga4_properties() | map(attribute='id') | list %}
   {% set loaded = [] %}
   {% for row in run_query(
