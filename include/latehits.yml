@@ -2,6 +2,7 @@
 #
 # The settings of latehits. Values that are commented out show the default, or an example.
 # Relative paths start at this file's folder. Run `latehits compile` after a change.
+# docs/settings.md lists every key.
 
 # The warehouse is this DuckDB file, unless there is a `bigquery` block.
 duckdb:
@@ -52,9 +53,22 @@ ga4:
 
   # test_levels: {session_without_start: page}
 
+# With this block, the telemetry pipeline exists. See docs/telemetry.md.
 # telemetry:
+#   # On DuckDB, a folder of Parquet or JSON files. On BigQuery, a table partitioned on inserted_at.
 #   folder: telemetry
 #   table: my-project.devices.records
+#   start_date: 2024-01-01
+#   lookback_days: 0
+#   # The keys from here on shape the tables.
+#   columns: {primary_key: id, inserted_at: received_at}
+#   created_at_unit: seconds
+#   max_days_late: 3650
+#   max_days_early: 1
+#   append_only: false
+#   metrics:
+#     - {name: battery_pct, type: int}
+#     - {name: celsius, path: air.temperature, type: float}
 
 # A folder of your own dbt models.
 # custom_models: models

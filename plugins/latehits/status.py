@@ -14,7 +14,7 @@ from latehits.planner import LONGEST_RANGE_DAYS, Reprocess
 from latehits.timeline import DayState, Timeline
 
 _RUNS_SHOWN = 5
-_OUTSTANDING = (DayState.NEW, DayState.UNFINISHED, DayState.RESTATED)
+OUTSTANDING = (DayState.NEW, DayState.UNFINISHED, DayState.RESTATED)
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Status:
     def steps(self) -> list[Reprocess]:
         """The least work that leaves no day outstanding or stale."""
         steps = []
-        if outstanding := self.days_in(*_OUTSTANDING):
+        if outstanding := self.days_in(*OUTSTANDING):
             steps.append(Reprocess(DateRange.spanning(outstanding), only_outstanding=True))
         timelines = [each.timeline for each in self.properties]
         if self.days_in(DayState.STALE) and (refresh := refresh_of_stale(self.pipeline, timelines)):
@@ -75,7 +75,7 @@ class Status:
     def command(self) -> str | None:
         """Does all the steps at once, at the price of rebuilding every model and day between."""
         if len(self.steps) > 1:
-            dates = DateRange.spanning(self.days_in(DayState.STALE, *_OUTSTANDING))
+            dates = DateRange.spanning(self.days_in(DayState.STALE, *OUTSTANDING))
             if len(dates) <= LONGEST_RANGE_DAYS:
                 return reprocess_command(self.pipeline, Reprocess(dates))
         return " && ".join(self.step_commands) or None

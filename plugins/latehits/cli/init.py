@@ -37,7 +37,7 @@ def init_project(target: Target, folder: Path) -> None:
         "  2. latehits doctor    checks them.\n"
         "  3. latehits compile   builds what the DAGs read. Repeat it at each deploy.\n"
         "  4. latehits status    gives the command that loads the history.\n"
-        "  5. Add latehits to Airflow's requirements, and unpause ga4_daily and ga4_reprocess."
+        f"  5. Add latehits to Airflow's requirements, and unpause the {target.name or 'ga4'} DAGs."
     )
 
 
@@ -61,7 +61,7 @@ def _settings_text(target: Target, project: Path) -> str:
 
     def quoted(path: Path) -> str:
         # A path inside the project stays right wherever the project is deployed.
-        path, root = path.resolve(), project.resolve()
+        path, root = Path(os.path.realpath(path)), Path(os.path.realpath(project))
         inside = os.path.relpath(path, root / FILE_IN_PROJECT.parent)
         return json.dumps(inside if path.is_relative_to(root) else str(path), ensure_ascii=False)
 
@@ -69,6 +69,7 @@ def _settings_text(target: Target, project: Path) -> str:
     if target.warehouse:
         lines["  path: latehits.duckdb"] = f"  path: {quoted(target.warehouse)}"
     if target.name == "telemetry":
+        lines["  export: export"] = "  # export: export"
         lines["# telemetry:"] = "telemetry:"
         folder = quoted(target.export) if target.export else "telemetry"
         lines["#   folder: telemetry"] = f"  folder: {folder}"

@@ -9,7 +9,6 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
-from latehits.builtin import configured
 from latehits.cli.console import out, say
 from latehits.cli.options import Target
 from latehits.report import words
@@ -20,14 +19,8 @@ from latehits.timeline import DayState
 _DAYS_IN_A_GROUP = 5
 
 
-def statuses(target: Target) -> list[Status]:
-    """Of the pipeline that is named, or of all."""
-    names = [target.name] if target.name else configured(target.settings)
-    return [status_of(target.compiled_pipeline(name)) for name in names]
-
-
 def show_status(target: Target, *, as_json: bool) -> None:
-    found = statuses(target)
+    found = [status_of(each) for each in target.compiled_pipelines()]
     if as_json:
         document = {"pipelines": [_as_plain(each) for each in found]}
         print(json.dumps(document, indent=2, default=lambda moment: moment.isoformat()))

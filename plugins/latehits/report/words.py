@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.filesize import decimal
 
 from latehits.dates import DateRange
-from latehits.status import PropertyStatus, RunSummary, Status
+from latehits.status import OUTSTANDING, PropertyStatus, RunSummary, Status
 from latehits.timeline import DayState
 
 RUN_COLUMNS = ("Started (UTC)", "Run", "Days", "Outcome", "Cost")
@@ -19,7 +19,9 @@ class Advice(NamedTuple):
 
 def advice(status: Status) -> Iterator[Advice]:
     if status.command:
-        yield Advice("To bring everything up to date:", (status.command,))
+        due = {state: len(status.days_in(state)) for state in (*OUTSTANDING, DayState.STALE)}
+        counts = ", ".join(f"{days:,} {state}" for state, days in due.items() if days)
+        yield Advice(f"Days to build: {counts}. To bring all up to date:", (status.command,))
         if len(status.steps) > 1:
             yield Advice("Or in two steps, which may rebuild less:", tuple(status.step_commands))
     elif any(each.states for each in status.properties):
@@ -33,7 +35,7 @@ def advice(status: Status) -> Iterator[Advice]:
         )
     if missing := status.days_in(DayState.MISSING):
         yield Advice(
-            f"Waiting for the data of {len(missing):,} day(s): {DateRange.spanning(missing)}."
+            f"Waiting for the data of {len(missing):,} day(s) within {DateRange.spanning(missing)}."
             " The first run after it arrives loads it."
         )
 

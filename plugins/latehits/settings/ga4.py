@@ -189,7 +189,7 @@ class Ga4Settings(Ga4Rules, PipelineSettings):
     def _names_are_unique(self) -> Self:
         for what, names in [
             ("property id", [each.id for each in self.properties]),
-            ("custom column", [each.column for each in self.custom_columns]),
+            ("custom column", [str(each.column) for each in self.custom_columns]),
         ]:
             for name, times in Counter(names).items():
                 if times > 1:

@@ -95,7 +95,7 @@ def _environment() -> dict[str, Any]:
         if name.startswith(_PREFIX) and is_setting and (text := text.strip()):
             try:
                 is_yaml = text.startswith(("[", "{")) or text == "null"
-                value = yaml.load(text, _Loader) if is_yaml else text
+                value: Any = yaml.load(text, _Loader) if is_yaml else text
             except _YAML_ERRORS:
                 raise BadInput(f"{name} is not valid YAML. Write a list as [a, b].") from None
             for key in reversed(keys):

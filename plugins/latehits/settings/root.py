@@ -28,7 +28,7 @@ class AirflowSettings(Block):
 
 
 class Settings(Block):
-    duckdb: DuckDBSettings = Field({}, validate_default=True)  # type: ignore[assignment]
+    duckdb: DuckDBSettings = Field({}, validate_default=True)
     bigquery: BigQuerySettings | None = None
     """With this block, the warehouse is BigQuery."""
     ga4: Ga4Settings = Field(default_factory=Ga4Settings)

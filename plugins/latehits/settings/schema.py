@@ -29,6 +29,8 @@ class _AsEditorsReadYaml(GenerateJsonSchema):
 
 def settings_schema() -> dict[str, Any]:
     schema = Settings.model_json_schema(schema_generator=_AsEditorsReadYaml)
+    # A validator fills it in from the name.
+    schema["$defs"]["Metric"]["required"].remove("path")
     return {"$schema": _AsEditorsReadYaml.schema_dialect, **schema, "title": "latehits.yml"}
 
 

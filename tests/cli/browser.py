@@ -1,0 +1,27 @@
+"""Opens a file in the Chromium that is on PATH, and notes what it does there."""
+
+import shutil
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+_OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+@contextmanager
+def opened(file, fragment=""):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("No chromium is on PATH. Install it to test pages in a browser.")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=_OFFLINE)
+        page = browser.new_page(offline=True)
+        seen = SimpleNamespace(page=page, requests=[], complaints=[])
+        page.on("request", lambda request: seen.requests.append(request.url))
+        page.on("console", lambda message: seen.complaints.append(message.text))
+        page.on("pageerror", lambda error: seen.complaints.append(str(error)))
+        page.goto(file.as_uri() + fragment)
+        yield seen
+        browser.close()

@@ -1,0 +1,151 @@
+"""The report of real builds, read in a real browser."""
+
+from datetime import date
+
+import pytest
+
+from tests.support import records
+from tests.support.events import page_view, purchase, write_shard
+from tests.support.site import Site
+
+from .browser import opened
+from .calling import latehits
+
+HOSTILE = '<a href="https://x.example">a</a><b>&amp;%{x}</script><img src=x onerror=alert(1)>'
+
+
+def deliver(folder, day, views, *others):
+    """One visitor, whose session has no session_start."""
+    at = f"2024-03-{day:02} 10:00"
+    url = "/?utm_source=odd&utm_medium=x" if day == 1 else "/"
+    rows = [page_view(f"{at}:{n:02}", url, device=str(day)) for n in range(views)]
+    write_shard(folder, date(2024, 3, day), [*rows, *others])
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report") / "<i>&"
+    shop, blog = folder / "shop", folder / "blog"
+    site = Site(
+        folder,
+        ga4={
+            "properties": [{"id": "shop", "export": shop}, {"id": "blog", "export": blog}],
+            "channel_rules": [{"channel": HOSTILE, "when": {"source": "odd"}}],
+            "thresholds": {"min_events": 10},
+            "lookback_days": 1,
+        },
+        telemetry={},
+    )
+    shop.mkdir()
+    blog.mkdir()
+    deliver(shop, 1, 19, purchase("2024-03-01 10:01", "T1", 1234.0, device="1"))
+    deliver(shop, 2, 10)
+    deliver(shop, 7, 6)
+    deliver(blog, 7, 2)
+    site.run("2024-03-07")
+    deliver(shop, 7, 8)
+    deliver(shop, 8, 11)
+    deliver(shop, 9, 10)
+    site.run("2024-03-09")
+    rows = [records.record("a"), records.record("a"), records.record("b"), records.record(None)]
+    records.write_days(site.export, rows)
+    site.reprocess("2024-03-01", "2024-03-01", pipeline="telemetry", reason=HOSTILE)
+    return site
+
+
+@pytest.fixture(scope="module")
+def seen(site):
+    file = site.folder / "new folder" / "report.html"
+    called = latehits("report", "--config", site.config, "--output", file)
+    assert called.status == 0, called.err
+    assert file.as_uri() in called.out
+    with opened(file) as seen:
+        seen.page.wait_for_selector("#telemetry figure.records .bars path", state="attached")
+        yield seen
+
+
+def traces(seen, chart):
+    """What the library was given for the first such chart: by name, the value of each day."""
+    data = seen.page.locator(f"figure.{chart} > div").first.evaluate("div => div.data")
+    return {each["name"]: dict(zip(each["x"], each["y"], strict=True)) for each in data}
+
+
+def table(seen, selector):
+    rows = seen.page.locator(selector).first.locator("tr").all()[1:]
+    return [[cell.strip() for cell in row.locator("td").all_inner_texts()] for row in rows]
+
+
+def test_each_property_and_pipeline_gets_its_charts_with_no_request_and_no_error(seen):
+    drawn = seen.page.locator("figure:has(svg .trace, svg .hm image)")
+    assert drawn.evaluate_all("all => all.map(figure => figure.className)") == [
+        *["calendar", "events", "channels", "late"],
+        *["calendar", "events", "channels"],
+        *["calendar", "records"],
+    ]
+    assert [url for url in seen.requests if not url.startswith("data:")] == [seen.page.url]
+    assert seen.complaints == []
+
+
+def test_events_stand_against_the_band_that_the_tests_apply(seen):
+    drawn = traces(seen, "events")
+    counted = {day[-1]: events for day, events in drawn["Events"].items() if events is not None}
+    assert counted == {"1": 20, "2": 10, "7": 8, "8": 11, "9": 10}
+    # From 0.6 to 2 times the 20 and the 10 events of a week before.
+    assert drawn["Expected band"] == {"2024-03-08": 40 - 12, "2024-03-09": 20 - 6}
+    assert drawn["Outside the band"] == {"2024-03-08": 11}
+    failing = {row[0].split()[0]: row[1:] for row in table(seen, "#ga4 table.failing")}
+    assert failing["daily_events_outside_band"] == ["warn", "2024-03-08", "1"]
+
+
+def test_channels_show_sessions_and_revenue_and_hostile_names_stay_text(seen):
+    chart = seen.page.locator("figure.channels").first
+    assert set(chart.locator(".ytick").all_text_contents()) == {"Direct", HOSTILE}
+    assert chart.locator(".bartext").all_text_contents() == ["4", "1", "$0", "$1,234"]
+    assert table(seen, "#telemetry table.runs")[0][-1].endswith(HOSTILE)
+    assert "<i>&" in seen.page.locator("h2").first.inner_text()
+    assert seen.page.locator("section :is(img, i, svg a)").count() == 0
+
+
+def test_late_data_shows_that_the_lookback_is_too_short(seen):
+    assert traces(seen, "late") == {"2 days late": {"2024-03-07": 0.25}}
+    assert table(seen, "table.delays") == [["2", "1", "2", "25.0%", "no"]]
+    assert "of 2 covers all that was seen. Yours is 1." in seen.page.inner_text("#ga4")
+
+
+def test_telemetry_shows_what_became_of_its_rows(seen):
+    day = "2024-03-01"
+    assert traces(seen, "records") == {
+        "Kept": {day: 2},
+        "Duplicates": {day: 1},
+        "Set aside": {day: 1},
+    }
+
+
+def test_status_covers_every_pipeline_and_property_unless_one_is_named(site):
+    everything = latehits("status", "--config", site.config).out
+    named = latehits("status", "--config", site.config, "--pipeline", "telemetry").out
+    assert all(f"\n{each} (UTC)" in everything for each in ("shop", "blog", "default"))
+    assert named.startswith("telemetry in ")
+    assert "shop (UTC)" not in named
+
+
+def test_before_any_build_no_test_is_said_to_pass(tmp_path):
+    site = Site(tmp_path)
+    deliver(site.export, 1, 1)
+    assert latehits("report", "--config", site.config, "--output", tmp_path / "r.html").status == 0
+    page = (tmp_path / "r.html").read_text()
+    assert ">0 pass, 0 fail, " in page
+    assert "latehits reprocess 2024-03-01 2024-03-01" in page
+    assert not site.warehouse.exists()
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [("latehits.yml", "is no web page"), ("latehits.yml/r.html", "latehits.yml is no folder")],
+)
+def test_an_output_that_cannot_be_is_refused_and_nothing_is_overwritten(tmp_path, output, cause):
+    site = Site(tmp_path)
+    before = site.config.read_bytes()
+    called = latehits("report", "--config", site.config, "--output", tmp_path / output)
+    assert (called.status, site.config.read_bytes()) == (2, before)
+    assert cause in called.err

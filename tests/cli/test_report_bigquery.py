@@ -1,0 +1,51 @@
+"""The report's queries, through Google's client against the stand-in."""
+
+from datetime import date
+
+import pytest
+
+from latehits.airflow.google import HookIdentity
+from latehits.builtin import builtin_pipeline
+from latehits.ledger import DayRecord
+from latehits.report.facts import Facts
+from latehits.report.page import render
+from latehits.settings import load_settings
+from latehits.status import status_of
+from tests.bigquery.path_support import warehouse_with
+from tests.bigquery.standin import StandIn
+from tests.support.site import Site
+
+# Each has a row on the newest loaded day, and one from before the days that are charted.
+TABLES = {
+    "int_ga4__daily_counts": ("event_date", "7 as events"),
+    "int_ga4__expected_events": ("event_date", "200.5 as expected_events"),
+    "fct_channel_daily": ("date_day", "'Email' as channel, 3 as sessions, 9.5 as revenue_usd"),
+}
+
+
+@pytest.mark.bigquery
+def test_the_report_reads_only_the_charted_days(tmp_path, monkeypatch):
+    google = {"project": "acme", "export_dataset": "latehits", "connection": "google"}
+    settings = load_settings(Site(tmp_path, bigquery=google).config)
+    with StandIn() as standin:
+        warehouse = warehouse_with(standin, monkeypatch)
+        pipeline = builtin_pipeline("ga4", settings, HookIdentity(settings.bigquery))
+        pipeline.project.compile()
+        built = {"fingerprint": "v1", "shard_kind": "daily", "loaded_rows": 7}
+        pipeline.ledger.write(
+            DayRecord(property_id="default", day=day, model_hashes=pipeline.graph.digests, **built)
+            for day in (date(2023, 3, 1), date(2024, 3, 1))
+        )
+        for name, (day, columns) in TABLES.items():
+            warehouse.query(
+                f"create table acme.latehits.{name} partition by {day}"
+                f" options (require_partition_filter = true) as select 'default' as property_id,"
+                f" {day}, {columns} from unnest([date '2023-03-01', date '2024-03-01']) as {day}"
+            )
+        status = status_of(pipeline)
+        page, facts = render([status]), Facts(status)
+        assert [row["events"] for row in facts.events] == [7]
+        assert [row["usual"] for row in facts.expected_events] == [200.5]
+        assert [(row["sessions"], row["revenue_usd"]) for row in facts.channels] == [(3, 9.5)]
+    assert '<figure class="events"' in page
+    assert '<figure class="channels"' in page
