@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Ways to sign in that dbt's profile has no lines for.
 _BY_TOKEN = ("key_secret_name", "credential_config_file")
+_MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
 
 
 class HookIdentity:
@@ -80,18 +81,18 @@ class HookIdentity:
         from latehits.warehouses.bigquery.errors import explained
 
         name = self.settings.connection
-        try:
-            with explained(f"sign in with the connection {name}", self.settings):
+        with explained(f"sign in with the connection {name}", self.settings):
+            try:
                 yield
-        except AirflowNotFoundException:
-            raise BadInput(
-                f"Airflow has no connection {name}. Add it with the type Google Cloud, or drop"
-                " bigquery.connection to use default credentials."
-            ) from None
-        except (AirflowException, OSError, ValueError, KeyError, TypeError) as error:
-            # Only the provider's and the system's own words are sure not to quote the key.
-            said = f" ({error})" if isinstance(error, AirflowException | OSError) else ""
-            raise BadInput(
-                f"The connection {name} holds no usable key{said}. Give it either the path of a"
-                " service account's JSON key or that file's whole text."
-            ) from None
+            except AirflowNotFoundException:
+                raise BadInput(
+                    f"Airflow has no connection {name}. Add it with the type Google Cloud, or drop"
+                    " bigquery.connection to use default credentials."
+                ) from None
+            except (AirflowException, OSError, *_MALFORMED) as error:
+                # Only the provider's and the system's own words are sure not to quote the key.
+                said = "" if isinstance(error, _MALFORMED) else f" ({error})"
+                raise BadInput(
+                    f"The connection {name} holds no usable key{said}. Give it either the path of"
+                    " a service account's JSON key or that file's whole text."
+                ) from None

@@ -1,5 +1,6 @@
 """The two warehouses."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,11 @@ class DuckDBSettings(Block):
     def _is_a_file(cls, path: Path) -> Path:
         if path.is_dir():
             raise ValueError(f"{path} is a folder. Name a file, such as {path}/latehits.duckdb.")
+        # DuckDB renames these databases, and dbt reads the path as a URL.
+        if path.name.lstrip(".").partition(".")[0].lower() in ("main", "system", "temp"):
+            raise ValueError(f"DuckDB reserves the name {path.name}. Use another: latehits.duckdb.")
+        if re.search(r"[?#\\]", path.as_posix()) or re.search(r'[:;"]', path.name):
+            raise ValueError(f'dbt cannot open {path}. Use a path without ? # \\ : ; or ".')
         return path
 
 
@@ -42,7 +48,7 @@ class BigQuerySettings(Block):
     """A query that would bill more fails, free of charge."""
     job_timeout_seconds: int = Field(3600, gt=0, lt=6 * 3600)
     """BigQuery stops a job that runs longer."""
-    lease_seconds: int = Field(240, ge=12, le=3600)
+    lease_seconds: int = Field(240, ge=60, le=3600)
     """How long a writer that was killed keeps the next one waiting."""
     usd_per_tib: float = Field(6.25, ge=0)
     """Only for the prices that are shown."""

@@ -29,7 +29,7 @@ class TableLease:
         # A table of its own, so that waiters do not use up the holder's rate limit.
         self._reservation = Register(session, f"ops_lease_{pipeline}_next")
         self._id = uuid.uuid4().hex
-        self._is_held = False
+        self._is_held = self._leaves_jobs = False
         self._safe_until = 0.0
         self._holding = ExitStack()
 
@@ -56,12 +56,27 @@ class TableLease:
                 log.info("The run %s ended while writing. Cancelling its jobs.", writer["run"])
                 self._session.cancel_jobs(writer)
         except BaseException:
-            self._let_go({"writers": lease["writers"]})
+            self.leave_jobs_to_next_holder()
+            self.release()
             raise
         return True
 
     def release(self) -> None:
-        self._let_go({})
+        def free(lease: Value) -> Value:
+            if lease.get("holder") != self._id:
+                return lease
+            return {"writers": lease["writers"]} if self._leaves_jobs else {}
+
+        self._is_held = False
+        self._holding.close()
+        if time.time() > self._safe_until:
+            # The register still names this writer, so the next holder cancels what is left.
+            raise self._lost() from None
+        self._lease.update(free)
+
+    def leave_jobs_to_next_holder(self) -> None:
+        """For a holder that failed to cancel them."""
+        self._leaves_jobs = True
 
     def check(self) -> None:
         """Raises if this process took the lease and can no longer be sure of it."""
@@ -80,7 +95,7 @@ class TableLease:
         return is_ours
 
     def _hold(self) -> None:
-        self._is_held = True
+        self._is_held, self._leaves_jobs = True, False
         released = threading.Event()
         threading.Thread(target=self._renew, args=(released,), daemon=True).start()
         can_interrupt = threading.current_thread() is threading.main_thread()
@@ -92,14 +107,6 @@ class TableLease:
         watch.start()
         self._holding.callback(watch.join)
         self._holding.callback(released.set)
-
-    def _let_go(self, left: Value) -> None:
-        self._is_held = False
-        self._holding.close()
-        if time.time() > self._safe_until:
-            # The register still names this writer, so the next holder cancels what is left.
-            raise self._lost() from None
-        self._lease.update(lambda lease: left if lease.get("holder") == self._id else lease)
 
     def _renew(self, released: threading.Event) -> None:
         def extend(lease: Value) -> Value:

@@ -18,27 +18,25 @@ from latehits.warehouses.bigquery.identity import Identity
 # A job can queue for six hours and then run for six.
 _OLDEST_RUNNING_JOB = timedelta(hours=12)
 _CANCEL_SECONDS = 120
+_PATIENCE_SECONDS = 120
 
 
 class Session:
     def __init__(
-        self,
-        settings: BigQuerySettings,
-        identity: Identity,
-        labels: Mapping[str, str],
-        patience_seconds: float = 120,
+        self, settings: BigQuerySettings, identity: Identity, labels: Mapping[str, str]
     ) -> None:
-        """`labels` is read at each job. Passing faults are retried for `patience_seconds`."""
+        """`labels` is read anew at each job."""
         self.settings = settings
         self.labels = labels
         self.dataset = bigquery.DatasetReference(settings.project, settings.dataset)
-        # By default the client retries for ten minutes, and waits for a reply for ever.
-        self.bounds: dict[str, Any] = {
-            "retry": bigquery.DEFAULT_RETRY.with_timeout(patience_seconds),
-            "timeout": patience_seconds,
-        }
+        self.be_patient_for(_PATIENCE_SECONDS)
         with self.doing("sign in to BigQuery"):
             self.client = identity.client()
+
+    def be_patient_for(self, seconds: float) -> None:
+        """By default the client retries a call for ten minutes, and awaits a reply for ever."""
+        retry = bigquery.DEFAULT_RETRY.with_timeout(seconds)
+        self.bounds: dict[str, Any] = {"retry": retry, "timeout": seconds}
 
     def doing(self, action: str) -> AbstractContextManager[None]:
         return explained(action, self.settings)
@@ -103,23 +101,20 @@ class Session:
         with self.doing(action):
             return self.client.query(sql, config, **self.bounds).total_bytes_processed or 0
 
+    def bytes_billed(self, since: datetime) -> int:
+        """By this identity's jobs that have the session's labels."""
+        return sum(job.total_bytes_billed or 0 for job in self._jobs(self.labels, since))
+
     def running_jobs(self, labels: Mapping[str, str]) -> list[bigquery.QueryJob]:
         """Deployments that share a project also share run ids, so a job must name our dataset."""
         ours = quoted(self.settings.project, self.settings.dataset)
-        with self.doing(f"list the jobs of {self.settings.project}"):
-            found = {
-                job.job_id: job
-                for state in ("pending", "running")
-                for job in self.client.list_jobs(
-                    all_users=True,
-                    state_filter=state,
-                    min_creation_time=datetime.now(UTC) - _OLDEST_RUNNING_JOB,
-                    **self.bounds,
-                )
-                if isinstance(job, bigquery.QueryJob)
-                and labels.items() <= job.labels.items()
-                and ours in (job.query or "")
-            }
+        since = datetime.now(UTC) - _OLDEST_RUNNING_JOB
+        found = {
+            job.job_id: job
+            for state in ("pending", "running")
+            for job in self._jobs(labels, since, state_filter=state, all_users=True)
+            if ours in job.query
+        }
         return list(found.values())
 
     def cancel_jobs(self, labels: Mapping[str, str]) -> None:
@@ -135,6 +130,17 @@ class Session:
                 with self.doing(f"cancel the job {job.job_id}, which needs bigquery.jobs.update"):
                     job.cancel(**self.bounds)
             time.sleep(0.5)
+
+    def _jobs(
+        self, labels: Mapping[str, str], since: datetime, **which: Any
+    ) -> list[bigquery.QueryJob]:
+        """Without bigquery.jobs.listAll, the jobs of others are listed with no labels."""
+        with self.doing(f"list the jobs of {self.settings.project}"):
+            return [
+                job
+                for job in self.client.list_jobs(min_creation_time=since, **which, **self.bounds)
+                if isinstance(job, bigquery.QueryJob) and labels.items() <= job.labels.items()
+            ]
 
 
 def quoted(*parts: str) -> str:

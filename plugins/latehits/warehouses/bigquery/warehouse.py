@@ -1,9 +1,12 @@
 """The `Warehouse` protocol on BigQuery. Google's client is imported at the first call to it."""
 
+import logging
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from latehits.errors import LatehitsError
 from latehits.settings.engines import BigQuerySettings
 from latehits.warehouses.base import Row, Table
 from latehits.warehouses.bigquery.identity import Identity, SettingsIdentity
@@ -11,6 +14,8 @@ from latehits.warehouses.bigquery.identity import Identity, SettingsIdentity
 if TYPE_CHECKING:
     from latehits.warehouses.bigquery.lease import TableLease
     from latehits.warehouses.bigquery.session import Session
+
+log = logging.getLogger("latehits")
 
 
 class BigQueryWarehouse:
@@ -61,7 +66,19 @@ class BigQueryWarehouse:
         self.labels.update(labels)
 
     def cancel_jobs(self, labels: Mapping[str, str]) -> None:
-        self.session.cancel_jobs({"app": "latehits", **labels})
+        try:
+            self.session.cancel_jobs({"app": "latehits", **labels})
+        except BaseException:
+            if self._lease:
+                self._lease.leave_jobs_to_next_holder()
+            raise
+
+    def bytes_billed(self, since: datetime) -> int | None:
+        try:
+            return self.session.bytes_billed(since)
+        except LatehitsError as error:  # No reason to fail a build that is done.
+            log.warning("The bytes billed will be understated. %s", error)
+            return None
 
     def price_usd(self, scanned_bytes: int) -> float:
         return scanned_bytes / 2**40 * self.settings.usd_per_tib
