@@ -1,5 +1,6 @@
 """The API's `jobs` resource."""
 
+import threading
 import uuid
 
 from . import wire
@@ -9,11 +10,15 @@ from .labels import check_labels
 from .routing import PROJECT, route
 
 _POLL_SECONDS = 0.2
+_MAX_REQUEST_BYTES = 10 * 10**6
+_CANCELLED = "Job execution was cancelled: User requested cancellation"
 _OF_THE_JOB = ("labels", "dryRun", "jobTimeoutMs")
 
 
 def new_job(standin, request, project, resource):
     standin.catalog.require("bigquery.jobs.create")
+    if len(request.content) > _MAX_REQUEST_BYTES:
+        raise ApiError("invalid", "Request payload size exceeds the limit of 10 MB.")
     reference, configuration = resource.get("jobReference", {}), resource["configuration"]
     check_labels(configuration.get("labels", {}))
     job_id = reference.get("jobId") or f"job_{uuid.uuid4().hex}"
@@ -57,14 +62,23 @@ def cancel_job(standin, request, project, job_id):
     job = _job(standin, project, job_id)
     if job.token != request.token:
         standin.catalog.require("bigquery.jobs.update")
-    if job.state != "DONE":
-        job.finish(ApiError("stopped", "Job execution was cancelled: User requested cancellation"))
-        standin.changed.notify_all()
+
+    def stop():
+        with standin.changed:
+            if job.state != "DONE":
+                job.finish(ApiError("stopped", _CANCELLED))
+                standin.changed.notify_all()
+
+    if job.seconds_to_stop:
+        threading.Timer(job.seconds_to_stop, stop).start()
+    else:
+        stop()
     return {"job": job.resource()}
 
 
 @route("GET", PROJECT + "/jobs")
 def list_jobs(standin, request, project):
+    standin.catalog.require("bigquery.jobs.list")
     state, since = request.query.get("stateFilter"), int(request.query.get("minCreationTime", 0))
     everyones = request.query.get("allUsers", "").lower() == "true"
     found = [
@@ -76,13 +90,15 @@ def list_jobs(standin, request, project):
         and job.created * 1000 >= since
         and (everyones or job.token == request.token)
     ]
-    hidden = [] if request.query.get("projection") == "full" else ["configuration"]
-    resources = [
-        {key: value for key, value in job.resource().items() if key not in hidden}
-        | {"state": job.state}
-        for job in found
-    ]
-    return wire.listing("jobs", resources, request.query)
+
+    def listed(job):
+        resource = job.resource() | {"state": job.state}
+        is_visible = job.token == request.token or standin.catalog.allows("bigquery.jobs.listAll")
+        if not (is_visible and request.query.get("projection") == "full"):
+            del resource["configuration"]
+        return resource
+
+    return wire.listing("jobs", [listed(job) for job in found], request.query)
 
 
 def _start_query(standin, job):

@@ -25,6 +25,7 @@ class Job:
     error: ApiError | None = None
     statements: list = field(default_factory=list)  # Each an `Outcome`.
     destination: str | None = None
+    seconds_to_stop: float = 0  # Cancelling returns at once, and the job ends later.
 
     @property
     def sql(self):

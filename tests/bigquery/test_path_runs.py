@@ -1,0 +1,221 @@
+"""Runs and `latehits doctor` with real dbt, signed in with a key, against the stand-in."""
+
+import json
+import logging
+import os
+import signal
+import subprocess
+from datetime import date
+from unittest.mock import patch
+
+import pyarrow as pa
+import pytest
+
+from latehits.airflow.google import HookIdentity
+from latehits.builtin import builtin_pipeline
+from latehits.dates import DateRange
+from latehits.demo.telemetry import TELEMETRY_SCHEMA
+from latehits.doctor import examine
+from latehits.errors import LatehitsError
+from latehits.flow import Flow, Run
+from latehits.ledger import BatchRecord
+from latehits.settings import load_settings
+from tests.support.events import page_view, write_days
+from tests.support.records import record
+from tests.support.site import Site
+
+from .engines import copy_shards
+from .path_support import add_connection, key_of, private_key, wait_until
+from .standin import billing
+from .standin.arrow import table_from_arrow
+
+DAYS = DateRange(date(2024, 3, 1), date(2024, 3, 2))
+STAGING = ["stg_ga4__events"]
+LEASE = "acme.latehits.ops_lease_ga4"
+BLOCK = {"project": "acme", "export_dataset": "analytics", "key_file": "key.json"}
+
+
+@pytest.fixture
+def site(standin, monkeypatch, tmp_path):
+    monkeypatch.setenv("BIGQUERY_EMULATOR_HOST", standin.url)
+    made = Site(tmp_path, bigquery=BLOCK)
+    (tmp_path / "key.json").write_text(json.dumps(key_of("commands", standin)))
+    write_days(made.export, [page_view(f"{day} 10:00") for day in DAYS])
+    copy_shards(made.export, standin)
+    made.pipeline()
+    return made
+
+
+def is_staging(job):
+    return job.labels.get("model") == STAGING[0] and "create or replace table" in job.sql
+
+
+def lease_of(standin):
+    return json.loads(standin.catalog.table(LEASE).properties["description"])
+
+
+def test_a_task_is_one_identity_within_its_limits_and_logs_no_key(
+    site, standin, monkeypatch, caplog, capfd
+):
+    limits = {"maximum_bytes_billed": 2**30, "job_timeout_seconds": 600}
+    site.configure(bigquery=BLOCK | limits | {"connection": "google"})
+    add_connection(monkeypatch, keyfile_dict=json.dumps(key_of("dags", standin)))
+    settings = load_settings(site.config)
+    pipeline = builtin_pipeline("ga4", settings, HookIdentity(settings.bigquery))
+    flow = Flow(pipeline, Run("scheduled__2024-03-03T06:00:00+00:00", "airflow"))
+
+    with caplog.at_level(logging.DEBUG), flow.turn():
+        flow.build(DAYS, STAGING)
+
+    assert {job.token for job in standin.jobs} == {"token-of-dags@acme.example"}
+    assert {job.labels["run"] for job in standin.jobs} == {"scheduled__2024-03-03t06_00_00_00_00"}
+    assert {job.labels["model"] for job in standin.jobs} >= {"ledger", "listing", *STAGING}
+    for job in standin.jobs:
+        assert int(job.configuration["jobTimeoutMs"]) == 600_000
+        assert int(job.configuration["query"]["maximumBytesBilled"]) == 2**30
+
+    # Each statement here bills the minimum. Those before and after the batch are not its own.
+    [batch] = flow.ledger.read(BatchRecord)
+    inside = [job for job in standin.jobs[:-1] if job.created >= batch.started_at.timestamp()]
+    billed = sum(job.bytes_processed > 0 for job in inside) * billing.MINIMUM_BYTES
+    assert batch.bytes_billed == billed > 0
+
+    written = [file.read_bytes() for file in pipeline.project.compiled.rglob("*.*")]
+    said = caplog.text + "".join(capfd.readouterr())
+    assert STAGING[0] in said
+    assert private_key().splitlines()[3].encode() not in b"".join([said.encode(), *written])
+
+
+def test_a_dry_run_shows_bytes_and_a_price_and_writes_nothing(site, standin):
+    site.configure(bigquery=BLOCK | {"usd_per_tib": 2**40})  # A dollar a byte.
+    shard = standin.catalog.table("acme.analytics.events_20240302")
+    size = billing.logical_bytes(shard.rows, shard.fields)
+    ran = site.cli("reprocess", "2024-03-01", "2024-03-02", "--batch-days", 1, "--dry-run")
+    assert f"2024-03-02: 1 shard(s), {size} bytes, roughly $" in ran.stdout, ran.stderr
+    price = float(ran.stdout.rpartition("roughly $")[2].split()[0].replace(",", ""))
+    assert size <= price <= 10 * size
+    assert {job.labels["model"] for job in standin.jobs} == {"listing"}
+    assert "acme.latehits" not in standin.catalog.datasets
+
+
+def test_a_command_that_is_told_to_stop_cancels_its_jobs_and_frees_the_lease(site, standin):
+    standin.leaves_running = is_staging
+    process = subprocess.Popen(site.command("reprocess", DAYS.start, DAYS.end))
+    try:
+        wait_until(lambda: any(job.sql and is_staging(job) for job in standin.jobs))
+        assert lease_of(standin)["holder"]
+        process.terminate()
+        assert process.wait(60) == 128 + signal.SIGTERM
+    finally:
+        process.kill()
+    assert [job.id for job in standin.jobs if job.sql and job.state != "DONE"] == []
+    assert lease_of(standin) == {}
+
+
+def test_a_build_that_loses_its_lease_stops_dbt_and_records_nothing_more(site, standin):
+    settings = load_settings(site.config)
+    brief = settings.bigquery.model_copy(update={"lease_seconds": 16})
+    flow = Flow(
+        builtin_pipeline("ga4", settings.model_copy(update={"bigquery": brief})), Run("r", "me")
+    )
+
+    def take_over(job):
+        if is_staging(job):
+            standin.catalog.drop(LEASE)
+        return is_staging(job)
+
+    standin.leaves_running = take_over
+    with pytest.raises(LatehitsError, match="could not renew its lease"), flow.turn():
+        flow.build(DAYS, STAGING)
+    assert is_staging(standin.jobs[-1])
+    assert standin.jobs[-1].error.detail["reason"] == "stopped"
+    assert {day.status for day in flow.ledger.days().values()} == {"unfinished"}
+
+
+def test_the_doctor_passes_a_sound_project_without_writing_or_billing(site, standin, monkeypatch):
+    site.configure(
+        bigquery=BLOCK | {"connection": "google"}, telemetry={"table": "acme.analytics.records"}
+    )
+    site.pipeline()
+    add_connection(monkeypatch, keyfile_dict=key_of("dags", standin))
+    rows = pa.Table.from_pylist([record("key")], TELEMETRY_SCHEMA)
+    standin.catalog.create(table_from_arrow("acme.analytics.records", rows, "inserted_at"))
+
+    ran = site.cli("doctor")
+
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert "acme.analytics holds 2 day(s) from 2024-03-01 to 2024-03-02." in ran.stdout
+    assert "BigQuery accepts stg_ga4__events" in ran.stdout
+    assert "BigQuery accepts stg_telemetry__versions" in ran.stdout
+    assert [job.sql for job in standin.jobs if not job.is_dry_run] == []
+    assert {scan.table for job in standin.jobs for scan in job.scans} == {
+        "acme.analytics.events_20240302",
+        "acme.analytics.records",
+    }
+    assert {job.token for job in standin.jobs} == {"token-of-dags@acme.example"}
+    assert set(standin.catalog.datasets) == {"acme.analytics"}
+
+
+def diagnose(site):
+    """Findings by level and subject."""
+    found = {"ok": {}, "note": {}, "fail": {}}
+    with patch.dict(os.environ):
+        for each in examine(load_settings(site.config), ["ga4"]):
+            found[each.level][each.subject] = each.text
+    return found
+
+
+def withhold(permission, dataset=None):
+    def apply(catalog):
+        (catalog.dataset(dataset) if dataset else catalog).denied.add(permission)
+
+    return apply
+
+
+def existing(*changes, **dataset):
+    """After a first run: the dataset is there, with a table in it."""
+
+    def apply(catalog):
+        catalog.add_dataset("acme.latehits", **dataset)
+        catalog.create(table_from_arrow("acme.latehits.dim_users", pa.table({"n": [1]})))
+        for change in changes:
+            change(catalog)
+
+    return apply
+
+
+def export(**changes):
+    return lambda catalog: vars(catalog.dataset("acme.analytics")).update(changes)
+
+
+@pytest.mark.parametrize(
+    ("fault", "subject", "fix"),
+    [
+        (withhold("bigquery.jobs.create"), "credentials", "roles/bigquery.user"),
+        (withhold("bigquery.datasets.create"), "warehouse", "roles/bigquery.user"),
+        (existing(location="EU"), "warehouse", "is in EU, but bigquery.location is US"),
+        (existing(withhold("bigquery.tables.create")), "warehouse", "dataEditor"),
+        (existing(withhold("bigquery.tables.update")), "warehouse", "bigquery.tables.update."),
+        (existing(properties={"defaultTableExpirationMs": "9"}), "warehouse", "alter schema"),
+        (export(location="EU"), "ga4 source", "is in EU, but bigquery.location is US"),
+        (export(tables={}), "ga4 source", "that the export has begun"),
+        (lambda catalog: catalog.datasets.clear(), "ga4 source", "bigquery.export_dataset"),
+        (withhold("bigquery.tables.list", "acme.analytics"), "ga4 source", "dataViewer"),
+        (withhold("bigquery.tables.getData", "acme.analytics"), "ga4 staging", "dataViewer"),
+    ],
+)
+def test_the_doctor_names_each_fault_once_with_its_fix(site, standin, fault, subject, fix):
+    fault(standin.catalog)
+    failures = diagnose(site)["fail"]
+    assert list(failures) == [subject]
+    assert fix in failures[subject]
+    assert all(job.is_dry_run for job in standin.jobs)
+
+
+def test_the_doctor_explains_missing_credentials(site, standin, monkeypatch, tmp_path):
+    site.configure(bigquery=BLOCK | {"key_file": None, "connection": "absent"})
+    monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path / "gone.json"))
+    found = diagnose(site)
+    assert "gcloud auth application-default login" in found["fail"]["credentials"]
+    assert "found no connection absent" in (found["note"] | found["fail"])["identity"]
+    assert not standin.requests
