@@ -8,6 +8,8 @@ from .standin.billing import leaves
 LABELS = {"app", "pipeline", "model", "run", "operation"}
 _DECLARATION = "/* Reads all history. "
 _LONGEST_READ_DAYS = 365
+# Narrow by construction: it holds only what its all-history reader needs.
+_ROLL_UP = ".int_telemetry__device_months"
 
 
 def shards_read(jobs):
@@ -43,7 +45,7 @@ def unpruned(jobs, catalog):
             width = len(list(leaves(catalog.table(scan.table).fields)))
             if _DECLARATION not in job.sql:
                 breaches.append(f"{job.labels.get('model')} reads all of {scan.table}")
-            elif len(scan.columns) > width / 2:
+            elif len(scan.columns) > width / 2 and not scan.table.endswith(_ROLL_UP):
                 breaches.append(f"{job.labels.get('model')} reads most columns of {scan.table}")
     return sorted(set(breaches))
 

@@ -58,6 +58,13 @@ def test_a_script_alters_inserts_updates_and_deletes(run):
     """) == [(1, None), (3, "late"), (4, "late")]
 
 
+def test_the_time_zone_is_utc(run):
+    assert run("""
+        select date(moment), cast(moment as date), unix_seconds(timestamp '1970-01-01')
+        from unnest([timestamp '2025-01-02 00:00:00+00']) as moment
+    """) == [(JAN_2, JAN_2, 0)]
+
+
 def test_long_results_come_in_pages(run):
     assert run("select n from unnest(generate_array(1, 120)) as n order by n") == [
         (n,) for n in range(1, 121)

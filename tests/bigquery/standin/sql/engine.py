@@ -67,7 +67,12 @@ class Engine:
 
     def _options(self):
         declared = [{"name": f["name"], "type": values.type_of(f)} for f, _ in self.parameters]
-        return {"language_options": LANGUAGE, "query_parameters": declared}
+        # ZetaSQL's own default is Los Angeles.
+        return {
+            "language_options": LANGUAGE,
+            "query_parameters": declared,
+            "default_timezone": "UTC",
+        }
 
     def _catalog(self):
         return {
