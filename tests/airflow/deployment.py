@@ -3,17 +3,10 @@
 import json
 import time
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 from latehits.airflow.local import LocalAirflow
 from tests.support.alert_servers import HeartbeatServer, PagerDutyServer, SlackServer
-
-TODAY = datetime.now(UTC).date()
-
-
-def ago(days):
-    return TODAY - timedelta(days=days)
 
 
 @contextmanager

@@ -4,9 +4,10 @@ from itertools import pairwise
 
 import pytest
 
-from tests.airflow.deployment import ago, deployed, logs, runs, states, tasks
+from tests.airflow.deployment import deployed, logs, runs, states, tasks
 from tests.promise.world import differences
 from tests.support.events import event, page_view, purchase, write_shard
+from tests.support.orders import ago
 from tests.support.site import Site
 
 REASON = 'it\'s {{ 7 * 7 }}; $(true) -- "late"'

@@ -10,11 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from latehits.warehouses.duckdb import DuckDBWarehouse
-from tests.airflow.deployment import ago, clear, deployed, logs, runs, states, tasks, until
+from tests.airflow.deployment import clear, deployed, logs, runs, states, tasks, until
+from tests.support.orders import EXAMPLE, Orders, ago
 
 pytestmark = pytest.mark.slow
-EXAMPLE = Path(__file__).parents[2] / "examples/own_project"
 # Beside the example's own DAGs: the same pipeline with little patience, and with a short timeout.
 VARIANTS = """
     from dataclasses import replace
@@ -28,25 +27,6 @@ VARIANTS = """
     variant("quick", {"intraday_schedule": "0 0 1 1 *", "freshness": {"check_every_minutes": 0.1}})
     variant("hasty", {"freshness": {"wait_hours": 0}}, run_timeout_hours=0.005)
 """
-
-
-class Orders:
-    def __init__(self, folder):
-        self.folder = folder
-        self.warehouse = DuckDBWarehouse(folder / "orders.duckdb", wait_seconds=120)
-
-    def write(self, days_ago, *amounts, order_id=None):
-        rows = [
-            f"{order_id or f'{days_ago}-{n}'},{ago(days_ago)},{a}" for n, a in enumerate(amounts)
-        ]
-        self.file(days_ago).write_text("\n".join(["order_id,order_date,amount", *rows]))
-
-    def file(self, days_ago):
-        return self.folder / f"orders_{ago(days_ago):%Y%m%d}.csv"
-
-    def sales(self):
-        rows = self.warehouse.query("select * from daily_sales")
-        return {(ago(0) - row["order_date"]).days: row["amount"] for row in rows}
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ from latehits.project.manifest import graph_of
 from latehits.sources.base import fingerprint_of
 
 # Raise it when the compiled folder's own files change shape.
-_LAYOUT_VERSION = 1
+_LAYOUT_VERSION = 2
 _COPIES_KEPT = 8
 _NOT_SOURCE = {"target", "logs"}
 
@@ -106,7 +106,7 @@ def files_in(folder: Path, skip: Path | None = None) -> dict[str, bytes]:
     """The source files under a folder, by relative name."""
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder. Create it, or correct the path.")
-    files = {}
+    files: dict[str, bytes] = {}
     for entry in folder.iterdir():
         if entry.name.startswith((".", "__")) or entry == skip:
             continue

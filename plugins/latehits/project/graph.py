@@ -14,7 +14,8 @@ class Model:
     """A dbt model or seed."""
 
     name: str
-    unique_id: str
+    # dbt is told the file, since it would also take the name for a package or a folder.
+    file_name: str
     relation: str | None
     parents: list[str]
     sources: list[str]
@@ -48,8 +49,8 @@ class Graph:
         return cls((Model(**m) for m in stored["models"]), (DataTest(**t) for t in stored["tests"]))
 
     def to_json(self) -> str:
-        parts = {"models": self.models, "tests": self.tests}
-        return json.dumps({k: [asdict(each) for each in v.values()] for k, v in parts.items()})
+        parts = {"models": list(self.models.values()), "tests": list(self.tests.values())}
+        return json.dumps(parts, default=asdict)
 
     @property
     def readers(self) -> list[str]:

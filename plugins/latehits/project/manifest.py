@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import PurePath
 from typing import Any
 
 from latehits.project.graph import DataTest, Graph, Model
@@ -37,7 +38,7 @@ def graph_of(manifest: Node, settings: Mapping[str, Any]) -> Graph:
         is_whole = meta.get("all_history") or node["config"]["materialized"] in ("table", "view")
         return Model(
             name=node["name"],
-            unique_id=node["unique_id"],
+            file_name=PurePath(node["original_file_path"]).name,
             relation=node["relation_name"],
             parents=parents(node),
             sources=sorted({each["source_name"] for each in inputs(node) if "source_name" in each}),

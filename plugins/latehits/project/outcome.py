@@ -70,6 +70,6 @@ class Outcome:
 def _error(model: str, node: str, message: str) -> Failure:
     gist = (_FRAMING.sub("", message).strip() or message).partition("\n")[0]
     # Dates, sizes, positions and job ids differ from one attempt to the next.
-    stable = re.sub(r"[\w-]*\d[\w-]*", "", gist.replace(node, ""))
+    stable = re.sub(rf"\b{re.escape(node)}\b|[\w-]*\d[\w-]*", "", gist[:500])
     text = re.sub(r"\n\s*compiled code at .*", "", message).strip()
     return Failure(model, node, text, None, f"error/{fingerprint_of(stable)}")

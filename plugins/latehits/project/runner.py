@@ -63,7 +63,8 @@ def build(
             on_log(redact(event.info.msg, secrets))
 
     arguments = ["build", "--no-write-json", "--log-level", "none", "--indirect-selection", "empty"]
-    arguments += ["--select", *(node.name for node in [*models, *tests])]
+    arguments += ["--select", *(f"file:{each.file_name}" for each in models)]
+    arguments += [each.name for each in tests]
     manifest = _stored_manifest(project, tests) if project.reuses_manifest else None
     with tempfile.TemporaryDirectory() as scratch:
         runner = dbtRunner(manifest, [log])
@@ -107,7 +108,7 @@ def _stored_manifest(project: DbtProject, tests: Sequence[DataTest]) -> Manifest
     for test in tests:
         config: Any = manifest.nodes[test.unique_id].config
         config.severity = "ERROR" if test.level == "block" else "WARN"
-    manifest.build_flat_graph()
+    manifest.build_flat_graph()  # type: ignore[no-untyped-call]
     return manifest
 
 

@@ -1,0 +1,25 @@
+"""For SQLFluff: the shape of each macro that is more than a value. The real ones need dbt."""
+
+from types import SimpleNamespace
+
+_QUERY = "select 1 as one"
+_DATES = "between date '2024-01-01' and date '2024-01-02'"
+
+
+def _giving(value):
+    return lambda *_, **__: value
+
+
+date_window = inserted_window = _giving(SimpleNamespace(reads=_DATES, writes=_DATES))
+ga4_export = telemetry_export = _giving(SimpleNamespace(rows=_QUERY, kept=""))
+prepare_merge = _giving(SimpleNamespace(fallback=_QUERY, withdrawn=""))
+telemetry_settings = _giving(
+    SimpleNamespace(metrics=[], created_at_unit="", max_days_early=1, max_days_late=1)
+)
+setting = _giving(1)
+custom_columns = metric_columns = _giving([])
+deduplicate = merge_copies = unnest_items = event_touches = categorize_sources = _giving(_QUERY)
+device_sessions = _giving("partition by user_pseudo_id order by session_date")
+all_history = streamed = keep_rows = delete_afterwards = select_custom_columns = _giving("")
+set_incremental_predicate = _giving("")
+dbt = SimpleNamespace(date_trunc=_giving("created_date"))

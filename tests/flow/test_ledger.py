@@ -1,0 +1,114 @@
+"""What a build leaves in the ledger."""
+
+from dataclasses import fields
+
+import duckdb
+import pytest
+
+from latehits.cli.building import run_daily, run_reprocess
+from latehits.dates import DateRange
+from latehits.errors import BadInput, LatehitsError
+from latehits.flow.run import job_label
+from latehits.ledger import AlertRecord, BatchRecord, CheckRecord, DayRecord, LoadRecord
+from latehits.planner import Reprocess
+from tests.support.orders import EXAMPLE, Orders, ago
+
+# Users' warehouses hold these. A change needs a new format version and a migration.
+FORMAT_1 = {
+    DayRecord: "property_id day status pending_models is_final shard_kind fingerprint source_rows"
+    " loaded_rows operation run_id model_hashes failure_causes failed_runs failed_run_id",
+    BatchRecord: "batch_id run_id operation actor reason request is_resume start_date end_date"
+    " models status started_at finished_at source_rows duplicate_rows loaded_rows bytes_billed"
+    " error",
+    LoadRecord: "property_id day fingerprint shard_kind age_days loaded_rows loaded_at",
+    CheckRecord: "test property_id day level failing_rows stored_in run_id",
+    AlertRecord: "cause level status summary run_id",
+}
+
+
+@pytest.fixture
+def orders(tmp_path):
+    orders = Orders(tmp_path)
+    for days_ago in range(1, 7):
+        orders.write(days_ago, days_ago)
+    return orders
+
+
+def reprocess(pipeline, first, last, **options):
+    request = Reprocess(DateRange(ago(first), ago(last)), **options)
+    run_reprocess(pipeline, request, "", dry_run=False)
+
+
+def states(pipeline):
+    [timeline] = pipeline.timelines()
+    return " ".join(timeline.state(day, pipeline.graph.digests) for day in timeline.days)
+
+
+def test_the_format_is_the_released_one():
+    assert {kind: " ".join(each.name for each in fields(kind)) for kind in FORMAT_1} == FORMAT_1
+
+
+def test_a_newer_format_is_refused(orders):
+    pipeline = orders.pipeline()
+    reprocess(pipeline, 1, 1)
+    with duckdb.connect(orders.warehouse.path) as database:
+        database.execute("update ops_ledger set format_version = 2")
+    with pytest.raises(BadInput, match=r"format 2.*Upgrade latehits"):
+        reprocess(pipeline, 1, 1)
+
+
+def test_a_day_is_final_once_it_leaves_the_lookback(orders):
+    pipeline = orders.pipeline(lookback_days=1)
+
+    def final_days():
+        return sorted(day for (_, day), each in pipeline.ledger.days().items() if each.is_final)
+
+    run_daily(pipeline, ago(4))
+    assert (final_days(), sorted(orders.sales())) == ([ago(6)], [4, 5, 6])
+    run_daily(pipeline, None)
+    assert final_days() == [ago(6), ago(5), ago(4), ago(3)]
+
+
+def test_a_selection_without_staging_neither_advances_a_fingerprint_nor_clears_a_failure(orders):
+    pipeline = orders.pipeline(lookback_days=0)
+    with pytest.raises(BadInput, match="Nothing is staged"):
+        reprocess(pipeline, 6, 1, select=["daily_sales"])
+    reprocess(pipeline, 6, 1)
+    orders.write(5, 500)
+    orders.write(3, 1, 2, order_id="twice")
+    with pytest.raises(LatehitsError, match="unique_orders_order_id failed"):
+        reprocess(pipeline, 3, 3)
+    reprocess(pipeline, 6, 1, select=["daily_sales"])
+    assert states(pipeline) == "final restated final unfinished final provisional"
+
+
+def test_changed_sql_makes_days_stale_which_no_run_rebuilds_unasked(orders):
+    reprocess(orders.pipeline(lookback_days=0), 6, 1)
+    sql = (EXAMPLE / "orders/models/daily_sales.sql").read_text()
+    commented = orders.pipeline({"models/daily_sales.sql": f"-- A note.\n{sql}"}, lookback_days=0)
+    assert "stale" not in states(commented)
+
+    doubled = {"models/daily_sales.sql": sql.replace("sum(amount)", "sum(amount * 2)")}
+    pipeline = orders.pipeline(doubled, lookback_days=0)
+    run_daily(pipeline, None)
+    assert states(pipeline) == "stale stale stale stale stale provisional"
+    assert orders.sales() == {1: 2, 2: 2, 3: 3, 4: 4, 5: 5, 6: 6}
+
+
+def test_a_bad_day_stops_neither_newer_days_nor_in_the_end_its_neighbours(orders):
+    pipeline = orders.pipeline(lookback_days=0)
+    orders.write(4, 1, 2, order_id="twice")
+    for _ in range(4):
+        with pytest.raises(LatehitsError, match="unique_orders"):
+            run_daily(pipeline, None)
+    assert states(pipeline) == "final final unfinished final final provisional"
+
+
+def test_job_labels_are_valid_and_distinct():
+    assert (
+        job_label("ga4_daily/Manual__2024-01-01T06:00+00")
+        == "ga4_daily_manual__2024-01-01t06_00_00"
+    )
+    long = [job_label("é" * 70 + end) for end in "ab"]
+    assert [len(each) for each in long] == [63, 63]
+    assert long[0] != long[1]
