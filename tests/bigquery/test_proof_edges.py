@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 
 from latehits.demo.schema import EXPORT_SCHEMA
+from latehits.warehouses.bigquery import BigQueryWarehouse
 from tests.models import test_configured as configured
 from tests.models import test_tracking_faults as faults
 from tests.support import cases
@@ -59,7 +60,9 @@ def built(tmp_path_factory):
             schema = {2: SCHEMA_2020, 3: SCHEMA_2023}.get(day.day, EXPORT_SCHEMA)
             write_shard(export, day, day_rows, schema=schema)
         mixed = build(FIRST_WEEK, configured.SETTINGS)
-        yield SimpleNamespace(old=old, mixed=mixed, catalog=standin.catalog)
+        yield SimpleNamespace(
+            old=old, mixed=mixed, catalog=standin.catalog, requests=standin.requests
+        )
 
 
 @pytest.fixture(params=["old", "mixed"])
@@ -79,6 +82,11 @@ def test_every_statement_is_accepted_pruned_and_labelled(built, build):
     assert rules.unlabelled(build.jobs, app="latehits", operation="manual") == []
 
 
+def test_no_model_is_dropped_on_the_way_to_being_replaced(built):
+    dropped = {path.rpartition("/")[2] for method, path in built.requests if method == "DELETE"}
+    assert {name for name in dropped if not name.startswith("ops_")} == {"ga4_source_categories"}
+
+
 def test_the_proof_turns_red_on_each_kind_of_fault(built, standin, tmp_path):
     project = shutil.copytree(PROJECT, tmp_path / "dbt", ignore=shutil.ignore_patterns("target"))
     framed = "row_number() over (order by event_at rows 1 preceding) as view_number,"
@@ -93,6 +101,9 @@ def test_the_proof_turns_red_on_each_kind_of_fault(built, standin, tmp_path):
         [file] = project.rglob(f"{model}.sql")
         assert right in file.read_text()
         file.write_text(file.read_text().replace(right, wrong, 1))
+    # No fault: BigQuery refuses to replace a table whose clustering differs, so it is dropped.
+    [users] = project.rglob("dim_users.sql")
+    users.write_text(users.read_text() + "{{ config(cluster_by=['user_type']) }}")
     standin.catalog.datasets = copy.deepcopy(built.catalog.datasets)
 
     command = f"run --select {' '.join(mutations)}"
@@ -106,6 +117,8 @@ def test_the_proof_turns_red_on_each_kind_of_fault(built, standin, tmp_path):
         f"dim_users reads most columns of {DATASET}.fct_transactions",
         f"int_ga4__attribution reads all of {DATASET}.int_ga4__sessions",
     ]
+    clustering = standin.catalog.table(f"{DATASET}.dim_users").properties["clustering"]
+    assert clustering == {"fields": ["user_type"]}
     assert "fct_conversions" in differences(bigquery_tables(standin, ops=True), built.mixed.duckdb)
 
 
@@ -124,10 +137,11 @@ def test_forty_properties_with_years_of_shards_stay_under_the_size_limit(standin
             standin.catalog.create(shard)
 
     settings = {"properties": properties}
-    ran = dbt(STAGING, on_standin(standin), tmp_path, (days[22], today), settings)
+    batch_days = BigQueryWarehouse.most_shards // 40
+    ran = dbt(STAGING, on_standin(standin), tmp_path, (days[batch_days - 1], today), settings)
 
     assert ran.returncode == 0, ran.stdout
-    assert list(rules.shards_read(standin.jobs).values()) == [1] * 40 * 23
+    assert list(rules.shards_read(standin.jobs).values()) == [1] * 40 * batch_days
     assert max(len(job.sql.encode()) for job in standin.jobs) < 1_000_000
 
 
@@ -184,6 +198,9 @@ def test_freshness_is_the_newest_event_of_the_newest_shard(
     export = tmp_path / "export"
     rows = [page_view(newest - timedelta(days=age)) for age in (0, 1, 2)]
     write_days(export, rows, format="json" if engine == "duckdb" else "parquet")
+    for file in export.glob("*.json"):  # As BigQuery's console saves them: one array.
+        lines = file.read_text().splitlines()
+        file.write_text(json.dumps([json.loads(line) for line in lines], indent=2))
     copy_shards(export, standin)
     put_shard(standin, "events_29990101_backup", [page_view("2999-01-01")])
     engines = {"bigquery": on_standin(standin), "duckdb": on_duckdb(export, tmp_path / "w.duckdb")}
