@@ -109,7 +109,9 @@ def channels(rows: Sequence[Row]) -> Chart:
             "y": [html.escape(row["channel"], quote=False) for row in ranked],
             "marker": {"color": colour},
             "texttemplate": f"%{{x:{number}}}",
-            "textposition": "outside",
+            "textposition": "auto",
+            "textangle": 0,
+            "insidetextfont": {"color": "#fff"},
             "cliponaxis": False,
             "hoverinfo": "skip",
         }
