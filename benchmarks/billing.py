@@ -23,6 +23,8 @@ from latehits.demo.export import write_export
 from latehits.demo.schema import EXPORT_SCHEMA
 from latehits.demo.telemetry import write_telemetry
 from latehits.errors import BadInput, LatehitsError
+from latehits.settings.ga4 import Ga4Settings
+from latehits.settings.telemetry import TelemetrySettings
 from latehits.sources.files import GA4_SHARD_FILE, DatedFiles
 from tests.bigquery.plain_dbt import EXPORT_DATASET, dbt, on_duckdb, on_standin
 from tests.bigquery.standin import StandIn
@@ -30,7 +32,9 @@ from tests.bigquery.standin.arrow import table_from_arrow
 from tests.bigquery.standin.billing import MINIMUM_BYTES
 
 LAST_DAY = date(2025, 12, 31)
-WINDOW_DAYS, MONTH, YEAR = 4, 30, 365
+MONTH, YEAR = 30, 365
+GA4_WINDOW = Ga4Settings().lookback_days + 1
+TELEMETRY_WINDOW = TelemetrySettings().lookback_days + 1
 _GA4 = "--select source:ga4+ ga4_source_categories"
 _TELEMETRY = "--select source:telemetry+"
 _TELEMETRY_TABLE = "device_records"
@@ -84,11 +88,11 @@ def _ga4_figures(export: Path | None, scratch: Path) -> list[Figure]:
                 standin.catalog.create(table_from_arrow(name, EXPORT_SCHEMA.empty_table()))
             rebuilds[length] = _send(_GA4, standin, scratch, length, {})
             if length == YEAR:
-                daily = _send(_GA4, standin, scratch, WINDOW_DAYS, {})
+                daily = _send(_GA4, standin, scratch, GA4_WINDOW, {})
 
     month, year = (History(daily_bytes, LAST_DAY, length) for length in (MONTH, YEAR))
     at_month, at_year = _spent(daily, month), _spent(daily, year)
-    raw_window = round(sum(daily_bytes[RAW].values()) * WINDOW_DAYS)
+    raw_window = round(sum(daily_bytes[RAW].values()) * GA4_WINDOW)
     return [
         Figure(
             "GA4 daily run at 30 days, against a rebuild",
@@ -128,13 +132,13 @@ def _telemetry_figures(scratch: Path) -> list[Figure]:
         name = f"{EXPORT_DATASET}.{_TELEMETRY_TABLE}"
         standin.catalog.create(table_from_arrow(name, _same_dates(records), "inserted_at"))
         rebuild = _send(_TELEMETRY, standin, scratch, YEAR, settings)
-        daily = _send(_TELEMETRY, standin, scratch, WINDOW_DAYS, settings)
+        daily = _send(_TELEMETRY, standin, scratch, TELEMETRY_WINDOW, settings)
 
     year = History(per_day(sizes, YEAR), LAST_DAY, YEAR)
     spent = _spent(daily, year)
     return [
         Figure(
-            "Telemetry daily run at 365 days, against a rebuild",
+            f"Telemetry daily run ({TELEMETRY_WINDOW}-day window) at 365 days, against a rebuild",
             spent.total(),
             _spent(rebuild, year).total(),
             0.03,
@@ -151,7 +155,7 @@ def _same_dates(records: pa.Table) -> pa.Table:
     histories: dict[str, list[dict[str, Any]]] = {}
     for row in records.to_pylist():
         histories.setdefault(row["primary_key"], []).append(row)
-    first_of_window = _last(WINDOW_DAYS)[0]
+    first_of_window = _last(TELEMETRY_WINDOW)[0]
     kept: dict[object, list[dict[str, Any]]] = {}
     for rows in histories.values():
         dates = [(row["inserted_at"].date(), row["created_at"] // 86_400) for row in rows]
