@@ -43,6 +43,11 @@ class Pipeline:
     def ledger(self) -> Ledger:
         return Ledger(self.warehouse, self.name)
 
+    def refuse_future(self, day: date) -> None:
+        today = max(each.today(datetime.now(UTC)) for each in self.properties)
+        if day > today:
+            raise BadInput(f"{day} is in the future. Choose {today} or earlier.")
+
     def timelines(
         self,
         day: date | None = None,
@@ -56,9 +61,6 @@ class Pipeline:
         """
         now = datetime.now(UTC)
         as_of = min(as_of or now, now)
-        today = max(each.today(now) for each in self.properties)
-        if day and day > today:
-            raise BadInput(f"{day} is in the future. Choose {today} or earlier.")
         listings = [each.source.shards() for each in self.properties]
         records = self.ledger.days() if records is None else records
         return [

@@ -112,9 +112,6 @@ def plan_reprocess(
     most_shards: int | None = None,
 ) -> list[DateRange]:
     """The batches, in the order to build them."""
-    today = max(each.today for each in timelines)
-    if request.dates.end > today:
-        raise BadInput(f"{request.dates.end} is in the future. End the range by {today}.")
     longest = request.batch_days
     if most_shards:
         longest = min(longest, max(1, most_shards // len(timelines)))

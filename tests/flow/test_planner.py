@@ -96,7 +96,6 @@ def test_a_range_is_split_from_its_start():
 @pytest.mark.parametrize(
     ("start", "end", "batch_days", "cause"),
     [
-        (date(2024, 3, 1), date(2024, 3, 6), 30, "in the future"),
         (date(2014, 1, 1), date(2024, 3, 1), 30, "over ten years"),
         (date(2021, 6, 5), date(2024, 3, 1), 1, "1,001 batches"),
         (date(2024, 3, 1), date(2024, 3, 2), 0, "1 or more"),

@@ -6,7 +6,7 @@ from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOpe
 from airflow.sdk import Context
 from airflow.sdk.exceptions import AirflowSkipException
 
-from latehits.airflow.base import FlowOperator, refusing, task_states
+from latehits.airflow.base import FlowOperator, task_states
 from latehits.airflow.notifier import NeedsNoPage, on_call
 from latehits.dates import DateRange
 from latehits.planner import plan_daily, plan_intraday
@@ -35,9 +35,6 @@ class PlanOperator(FlowOperator):
 
     def execute(self, context: Context) -> None:
         flow, most_days = self.flow(context), self.pipeline.settings.auto_reprocess_max_days
-        if flow.run.day:
-            with refusing():
-                flow.listing()
         with flow.turn(_NEXT_TASK_SECONDS):
             timelines = flow.timelines()
             plan = plan_intraday(timelines) if self.intraday else plan_daily(timelines, most_days)

@@ -42,6 +42,8 @@ class BuildFailed(LatehitsError):
 
 class Flow:
     def __init__(self, pipeline: Pipeline, run: Run) -> None:
+        if last_day := (run.request.dates.end if run.request else run.day):
+            pipeline.refuse_future(last_day)
         self.pipeline = pipeline
         self.run = run
         self.ledger = pipeline.ledger

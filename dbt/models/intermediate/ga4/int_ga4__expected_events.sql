@@ -3,10 +3,20 @@
 {% set window = date_window('event_date', later=28) %}
 {{ config(tags=['events'], cluster_by=['property_id']) }}
 
-with projected as (
+with ahead as (
+    select 7 as days
+    union all
+    select 14 as days
+    union all
+    select 21 as days
+    union all
+    select 28 as days
+),
+
+projected as (
     select counts.property_id, counts.event_date + ahead.days as event_date, counts.events
     from {{ ref('int_ga4__daily_counts') }} as counts
-    cross join (select 7 as days union all select 14 union all select 21 union all select 28) as ahead
+    cross join ahead
     where counts.event_date {{ window.reads }}
 )
 
