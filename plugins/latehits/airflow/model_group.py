@@ -22,15 +22,17 @@ def model_group(pipeline: Pipeline) -> DbtTaskGroup:
         )
         return tasks[node.name]
 
+    manifest = compiled / "manifest.json"
+    project = ProjectConfig(
+        manifest_path=manifest, project_name=pipeline.name, install_dbt_deps=False
+    )
+    # Cosmos has made it an object-store path, and opening one imports every cloud's client.
+    project.manifest_path = manifest
     built = (DbtResourceType.MODEL, DbtResourceType.SEED, DbtResourceType.SNAPSHOT)
     group = DbtTaskGroup(
         group_id=MODELS,
         tooltip="One dbt model each, with its tests",
-        project_config=ProjectConfig(
-            manifest_path=compiled / "manifest.json",
-            project_name=pipeline.name,
-            install_dbt_deps=False,
-        ),
+        project_config=project,
         profile_config=ProfileConfig(
             profile_name=pipeline.name,
             target_name="default",

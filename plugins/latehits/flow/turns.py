@@ -16,7 +16,7 @@ def take_turn(
 ) -> Iterator[None]:
     """Wait for the lease and hold it. `return_within` keeps the next turn reserved that long."""
     renewed_at = None
-    while not ((has_priority or not lease.is_reserved()) and lease.try_acquire()):
+    while not (lease.try_acquire() if has_priority else _acquire_unless_reserved(lease)):
         if renewed_at is None:
             on_wait()
         if renewed_at is None or time.monotonic() - renewed_at > _WAITING_SECONDS / 3:
@@ -32,3 +32,13 @@ def take_turn(
                 lease.reserve(return_within)
         finally:
             lease.release()
+
+
+def _acquire_unless_reserved(lease: Lease) -> bool:
+    if lease.is_reserved() or not lease.try_acquire():
+        return False
+    # The last holder may have reserved its next turn just as it left.
+    if lease.is_reserved():
+        lease.release()
+        return False
+    return True

@@ -1,6 +1,7 @@
 """A DuckDB file as the warehouse."""
 
 import json
+import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -46,13 +47,15 @@ class FileLease:
 
     def reserve(self, seconds: float) -> None:
         if seconds:
-            self._reservation.write_text(str(time.time() + seconds))
+            # The expiry is the file's modified time, which a reader never sees half written.
+            self._reservation.open("a").close()
+            os.utime(self._reservation, (0, time.time() + seconds))
         else:
             self._reservation.unlink(missing_ok=True)
 
     def is_reserved(self) -> bool:
         try:
-            return float(self._reservation.read_text() or 0) > time.time()
+            return self._reservation.stat().st_mtime > time.time()
         except FileNotFoundError:
             return False
 
