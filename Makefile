@@ -1,7 +1,7 @@
 PYTHON ?= $(shell for p in python3.11 python3.12 python3; do $$p -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 INSTALLED := .venv/installed
-PYTEST := $(BIN)/pytest -n 2 --dist loadfile
+PYTEST := $(BIN)/pytest -n 2 --no-loadscope-reorder
 PORT ?= 8080
 
 .PHONY: help install demo up test test-slow lint bench requirements
@@ -18,10 +18,10 @@ up: $(INSTALLED) ## Start Airflow's UI over the demo data; PORT=8080
 	$(BIN)/latehits demo --ui --port $(PORT)
 
 test: $(INSTALLED) ## Run the tests; LATEHITS_REAL_EXPORT=folder adds those on Google's sample
-	$(PYTEST) -m 'not slow'
+	$(PYTEST) --dist loadfile -m 'not slow'
 
 test-slow: $(INSTALLED) ## Run the long scheduler, crash and property tests
-	$(PYTEST) -m slow
+	$(PYTEST) --dist loadgroup -m slow
 
 lint: $(INSTALLED) ## Run ruff, mypy and SQLFluff
 	$(BIN)/ruff check .

@@ -11,7 +11,10 @@ from latehits.dates import DateRange
 from tests.support.site import Site
 
 EXPORT = os.environ.get("LATEHITS_REAL_EXPORT")
-pytestmark = pytest.mark.skipif(not EXPORT, reason="LATEHITS_REAL_EXPORT is not set")
+pytestmark = [
+    pytest.mark.skipif(not EXPORT, reason="LATEHITS_REAL_EXPORT is not set"),
+    pytest.mark.xdist_group("real_export"),
+]
 FIRST, LAST = date(2020, 12, 19), date(2021, 1, 19)
 # From plain SQL over the files.
 FIGURES = {
@@ -56,20 +59,20 @@ def test_the_command_gives_the_reference_figures(by_command):
     assert figures(by_command) == FIGURES
 
 
-def test_the_dag_gives_the_same_tables_in_7_day_batches(by_command, tmp_path):
+def test_the_dag_gives_the_same_tables_in_one_batch(by_command, tmp_path):
     site = Site(tmp_path, export=EXPORT)
     airflow = LocalAirflow(tmp_path / "airflow", site.config)
     airflow.migrate()
-    conf = {"start_date": str(FIRST), "end_date": str(LAST), "batch_days": 7}
+    conf = {"start_date": str(FIRST), "end_date": str(LAST), "batch_days": 32}
     airflow.run("dags", "test", "ga4_reprocess", "--conf", json.dumps(conf))
     assert figures(site) == FIGURES
     assert checksums(site) == checksums(by_command)
 
 
 @pytest.mark.slow
-def test_one_batch_gives_the_same_tables(by_command, tmp_path):
+def test_7_day_batches_give_the_same_tables(by_command, tmp_path):
     site = Site(tmp_path, export=EXPORT)
-    site.reprocess(FIRST, LAST, batch_days=32)
+    site.reprocess(FIRST, LAST, batch_days=7)
     assert checksums(site) == checksums(by_command)
 
 

@@ -13,7 +13,7 @@ import pytest
 from tests.airflow.deployment import clear, deployed, logs, runs, states, tasks, until
 from tests.support.orders import EXAMPLE, Orders, ago
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("scheduler")]
 # Beside the example's own DAGs: the same pipeline with little patience, and with a short timeout.
 VARIANTS = """
     from dataclasses import replace

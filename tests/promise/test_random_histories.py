@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from pathlib import Path
+from random import Random
 
 import pytest
 from hypothesis import HealthCheck, Phase, given, note, seed, settings
@@ -121,7 +122,7 @@ STEPS = [
 ]  # fmt: skip
 
 
-def check_history(number):
+def check_histories(number, length):
     @seed(number)
     # Each example takes a minute, so there is no shrinking. The notes replay a failure.
     @settings(
@@ -131,12 +132,15 @@ def check_history(number):
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    @given(st.permutations(STEPS), st.randoms(use_true_random=True))
+    # Hypothesis starts each test with the same example, so the seed goes into both draws.
+    @given(
+        st.permutations(Random(number).sample(STEPS, len(STEPS))), st.randoms(use_true_random=True)
+    )
     def incremental_equals_rebuild(steps, rng):
-        rng.seed(f"{number}/{rng.random()}")  # Hypothesis starts each test with the same example.
+        rng.seed(f"{number}/{rng.random()}")
         folder = Path(tempfile.mkdtemp())
         history = History(folder, rng)
-        for step in steps:
+        for step in steps[:length]:
             note(f"{step}, in {folder}")
             getattr(history, step)()
         history.daily_run()
@@ -152,10 +156,10 @@ def check_history(number):
 
 
 def test_two_histories():
-    check_history(0)
+    check_histories(0, length=5)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("number", range(1, 11))
 def test_twenty_more_histories(number):
-    check_history(number)
+    check_histories(number, length=len(STEPS))

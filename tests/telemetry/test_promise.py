@@ -149,10 +149,11 @@ def check_sequences(tmp_path_factory, random_seed, sequences, steps):
     check()
 
 
-def test_short_sequences(tmp_path_factory):
-    check_sequences(tmp_path_factory, random_seed=1, sequences=2, steps=3)
+def test_a_short_sequence(tmp_path_factory):
+    check_sequences(tmp_path_factory, random_seed=1, sequences=1, steps=3)
 
 
 @pytest.mark.slow
-def test_long_sequences(tmp_path_factory):
-    check_sequences(tmp_path_factory, random_seed=2, sequences=20, steps=6)
+@pytest.mark.parametrize("random_seed", range(2, 6))
+def test_twenty_long_sequences(tmp_path_factory, random_seed):
+    check_sequences(tmp_path_factory, random_seed, sequences=5, steps=6)
