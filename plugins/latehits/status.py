@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
 
@@ -107,8 +107,11 @@ def status_of(pipeline: Pipeline) -> Status:
 
 def _last_runs(pipeline: Pipeline, batches: Iterable[BatchRecord]) -> list[RunSummary]:
     runs = defaultdict(list)
-    for batch in sorted(batches, key=lambda each: each.started_at):
-        runs[batch.run_id].append(batch)
+    in_order = sorted(batches, key=lambda each: each.started_at)
+    for batch in in_order:
+        # There is one writer at a time, so only the newest batch can still be running.
+        has_died = batch.status == "running" and batch is not in_order[-1]
+        runs[batch.run_id].append(replace(batch, status="interrupted") if has_died else batch)
     return [_summary(pipeline, each) for each in reversed(list(runs.values())[-_RUNS_SHOWN:])]
 
 

@@ -161,6 +161,7 @@ def test_a_run_is_judged_by_the_last_attempt_at_each_step_and_pays_for_all(tmp_p
     start = datetime(2024, 3, 2, 6, tzinfo=UTC)
     attempts = [
         *[(f"old{n}", "all", "succeeded") for n in range(4)],
+        ("killed", "all", "running"),
         ("retried", "a", "failed"),
         ("retried", "a", "succeeded"),
         ("retried", "b", "succeeded"),
@@ -192,7 +193,8 @@ def test_a_run_is_judged_by_the_last_attempt_at_each_step_and_pays_for_all(tmp_p
     ] == [
         ("broken", "failed", 20, 200),
         ("retried", "succeeded", 30, 300),
-        *[(f"old{n}", "succeeded", 10, 100) for n in (3, 2, 1)],
+        ("killed", "interrupted", 10, 100),
+        *[(f"old{n}", "succeeded", 10, 100) for n in (3, 2)],
     ]
     assert (
         "The last run failed. [red]no such column"

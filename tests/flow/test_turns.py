@@ -9,7 +9,7 @@ import pytest
 
 from latehits.errors import LatehitsError
 from latehits.flow.turns import take_turn
-from latehits.warehouses.duckdb import DuckDBWarehouse
+from latehits.warehouses.duckdb import DuckDBWarehouse, FileLease
 
 
 @pytest.fixture
@@ -59,6 +59,22 @@ def test_a_daily_run_gets_its_turn_between_batches_and_keeps_it_between_tasks(wa
         order.append("batch 2")
     thread.join()
     assert order == ["batch 1", "plan", "model", "record", "batch 2"]
+
+
+def test_a_place_that_is_reserved_just_as_the_lease_is_freed_counts(warehouse):
+    order = []
+
+    class Overtaken(FileLease):
+        def try_acquire(self):
+            if not order:
+                order.append("reserved")
+                self.reserve(0.5)
+            return super().try_acquire()
+
+    with take_turn(
+        Overtaken(warehouse.path), has_priority=False, on_wait=lambda: order.append("waits")
+    ):
+        assert order == ["reserved", "waits"]
 
 
 def test_the_place_of_a_daily_run_that_died_expires(warehouse):

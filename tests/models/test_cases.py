@@ -20,11 +20,12 @@ def site(tmp_path_factory):
 def test_copies_are_one_event_and_are_counted(site):
     assert staged(site, "three_copies", "source_copies") == [3]
     assert staged(site, "params_reordered", "source_copies") == [2]
-    # Two of three_copies, one of params_reordered and one of the app's screen views.
+    assert staged(site, "copies_differ", "source_copies, city") == [(3, "Bern")]
+    # Two each of three_copies and copies_differ, one of params_reordered, one of the app's screens.
     assert values(
         site,
         "select sum(source_rows), sum(duplicate_rows), sum(events) from int_ga4__daily_counts",
-    ) == [(len(ROWS), 4, len(ROWS) - 4)]
+    ) == [(len(ROWS), 6, len(ROWS) - 6)]
 
 
 def test_json_in_another_order_with_a_batch_edge_at_midnight_gives_the_same_tables(site, tmp_path):

@@ -35,6 +35,9 @@ _COLLECTED = {"collected_traffic_source": {"manual_source": "m.facebook.com"}}
 CASES = {
     "three_copies": [page_view(T0)] * 3,
     "params_reordered": [event("click", T0, a="1", b=2), event("click", T0, b=2, a="1")],
+    "copies_differ": [
+        page_view(T0, columns={"geo": {"city": c}}) for c in ("Oslo", "Bern", "Rome")
+    ],
     "two_clicks": [event("click", T0, link="a"), event("click", T0, link="b")],
     "no_session_id": [event("offline_lead", T0, session=None)],
     "same_id_a": [page_view(T0, session=777)],
