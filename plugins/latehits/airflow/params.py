@@ -11,6 +11,8 @@ from latehits.planner import BATCH_DAYS, LONGEST_RANGE_DAYS, Reprocess, split_na
 
 # Not JSON Schema's `date` format, which refuses 20240131. The plan task checks the dates.
 _DATE = ["string", "integer"]
+# Without examples, the form shows a field of several types as a large box for JSON.
+_DATE_EXAMPLES = ["2024-01-31", "20240131"]
 
 
 def daily_params() -> dict[str, Param]:
@@ -18,6 +20,7 @@ def daily_params() -> dict[str, Param]:
         "date": Param(
             None,
             type=[*_DATE, "null"],
+            examples=_DATE_EXAMPLES,
             title="Newest day to load",
             description="As 2024-01-31 or 20240131. Empty means yesterday, in the property's zone.",
         ),
@@ -31,10 +34,16 @@ def reprocess_params(pipeline: Pipeline) -> dict[str, Param]:
     groups = sorted({group for model in pipeline.graph.models.values() for group in model.groups})
     return {
         "start_date": Param(
-            type=_DATE, title="First day", description="As 2024-01-31 or 20240131."
+            type=_DATE,
+            examples=_DATE_EXAMPLES,
+            title="First day",
+            description="As 2024-01-31 or 20240131.",
         ),
         "end_date": Param(
-            type=_DATE, title="Last day", description="Included. Today at the latest."
+            type=_DATE,
+            examples=_DATE_EXAMPLES,
+            title="Last day",
+            description="Included. Today at the latest.",
         ),
         "batch_days": Param(
             BATCH_DAYS,
@@ -47,6 +56,7 @@ def reprocess_params(pipeline: Pipeline) -> dict[str, Param]:
         "select": Param(
             None,
             type=["string", "array", "null"],
+            examples=groups,
             title="Only these",
             description="Groups or models, separated by commas; all that is downstream is included."
             f" Empty rebuilds everything. Groups: {', '.join(groups) or 'none'}.",
