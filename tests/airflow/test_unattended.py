@@ -27,6 +27,10 @@ VARIANTS = """
     variant("quick", {"intraday_schedule": "0 0 1 1 *", "freshness": {"check_every_minutes": 0.1}})
     variant("hasty", {"freshness": {"wait_hours": 0}}, run_timeout_hours=0.005)
 """
+# Each build first reads this file. As a pipe that nobody writes to, it holds the build.
+GATE = """
+on-run-start: select * from read_csv('{{ env_var("ORDERS_DATA") }}/gate')
+"""
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +46,9 @@ def airflow(orders, tmp_path_factory):
     project = shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("project") / "own")
     dag_file = project / "dags/orders.py"
     dag_file.write_text(dag_file.read_text() + VARIANTS)
+    dbt_project = project / "orders/dbt_project.yml"
+    dbt_project.write_text(dbt_project.read_text() + GATE)
+    (orders.folder / "gate").write_text("open")
     env = {"ORDERS_DATA": str(orders.folder)}
     subprocess.run([sys.executable, dag_file], env=os.environ | env, check=True)
     with deployed(project / "airflow", Path(), env, dags=dag_file.parent) as running:
@@ -126,13 +133,14 @@ def test_a_dry_run_writes_nothing(orders, airflow):
 
 def test_a_killed_task_pages_and_the_same_request_resolves_it(orders, airflow):
     dates = {"start_date": str(ago(3)), "end_date": str(ago(2))}
-    # dbt blocks on reading a pipe that nobody writes to, so the kill lands in the build.
-    os.mkfifo(pipe := orders.folder / "orders_pipe.csv")
-    started = logs(airflow.home).count("START sql incremental model")
+    (gate := orders.folder / "gate").unlink()
+    os.mkfifo(gate)
+    started = logs(airflow.home).count("Concurrency:")
     run = airflow.api.trigger("quick_reprocess", **dates)
-    until(lambda: logs(airflow.home).count("START sql incremental model") > started)
+    until(lambda: logs(airflow.home).count("Concurrency:") > started)
     os.kill(tasks(airflow.api, run, "build_batch")[0]["pid"], signal.SIGKILL)
-    pipe.unlink()
+    gate.unlink()
+    gate.write_text("open")
 
     assert airflow.api.wait(run)["state"] == "failed"
     [incident] = until(lambda: list(airflow.pagerduty.open.values()))
