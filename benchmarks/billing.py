@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 
 from benchmarks.billing_model import RAW, History
 from benchmarks.billing_sizes import built_sizes, column_bytes, export_sizes, per_day
-from latehits.dates import DateRange
+from latehits.dates import ONE_DAY, DateRange
 from latehits.demo.export import write_export
 from latehits.demo.schema import EXPORT_SCHEMA
 from latehits.demo.telemetry import write_telemetry
@@ -86,9 +86,9 @@ def _ga4_figures(export: Path | None, scratch: Path) -> list[Figure]:
             for day in DateRange(*_last(length)):
                 name = f"{EXPORT_DATASET}.events_{day:%Y%m%d}"
                 standin.catalog.create(table_from_arrow(name, EXPORT_SCHEMA.empty_table()))
-            rebuilds[length] = _send(_GA4, standin, scratch, length, {})
+            rebuilds[length] = _send(_GA4, standin, scratch, _last(length), {})
             if length == YEAR:
-                daily = _send(_GA4, standin, scratch, GA4_WINDOW, {})
+                daily = _send(_GA4, standin, scratch, _last(GA4_WINDOW), {})
 
     month, year = (History(daily_bytes, LAST_DAY, length) for length in (MONTH, YEAR))
     at_month, at_year = _spent(daily, month), _spent(daily, year)
@@ -127,12 +127,17 @@ def _telemetry_figures(scratch: Path) -> list[Figure]:
     project, dataset = EXPORT_DATASET.split(".")
     location = {"project": project, "dataset": dataset, "table": _TELEMETRY_TABLE}
     settings["telemetry_source"] = location
-    with StandIn() as standin:
-        standin.catalog.add_dataset(EXPORT_DATASET)
-        name = f"{EXPORT_DATASET}.{_TELEMETRY_TABLE}"
-        standin.catalog.create(table_from_arrow(name, _same_dates(records), "inserted_at"))
-        rebuild = _send(_TELEMETRY, standin, scratch, YEAR, settings)
-        daily = _send(_TELEMETRY, standin, scratch, TELEMETRY_WINDOW, settings)
+
+    def last_build(*ranges: tuple[date, date]) -> list[Sent]:
+        with StandIn() as standin:
+            standin.catalog.add_dataset(EXPORT_DATASET)
+            name = f"{EXPORT_DATASET}.{_TELEMETRY_TABLE}"
+            standin.catalog.create(table_from_arrow(name, _same_dates(records), "inserted_at"))
+            return [_send(_TELEMETRY, standin, scratch, days, settings) for days in ranges][-1]
+
+    rebuild = last_build(_last(YEAR))
+    # These statements depend on the rows, so the daily run must meet its newest day unbuilt.
+    daily = last_build((_last(YEAR)[0], LAST_DAY - ONE_DAY), _last(TELEMETRY_WINDOW))
 
     year = History(per_day(sizes, YEAR), LAST_DAY, YEAR)
     spent = _spent(daily, year)
@@ -185,11 +190,15 @@ def _build_and_size(
 
 
 def _send(
-    selection: str, standin: Any, scratch: Path, days: int, settings: Mapping[str, Any]
+    selection: str,
+    standin: Any,
+    scratch: Path,
+    days: tuple[date, date],
+    settings: Mapping[str, Any],
 ) -> list[Sent]:
-    """The statements of one build, with its tests, of the last so many days."""
+    """The statements of one build, with its tests."""
     already_sent = len(standin.jobs)
-    _check(dbt(f"build {selection}", on_standin(standin), scratch, _last(days), settings))
+    _check(dbt(f"build {selection}", on_standin(standin), scratch, days, settings))
     return [
         (
             (statement.target or "").rpartition(".")[2] or f"{job.labels['model']} (look-up)",
@@ -232,7 +241,7 @@ def describe(figures: Sequence[Figure], most_spenders: int = 15) -> str:
             verdict = (
                 f", target {figure.target}: {'met' if figure.ratio <= figure.target else 'missed'}"
             )
-        lines.append(f"{figure.name}: {sides} = {figure.ratio:.3f}{verdict}")
+        lines.append(f"{figure.name}: {sides} = {figure.ratio:.4f}{verdict}")
         for name, size in Counter(figure.spenders).most_common(most_spenders):
             lines.append(f"  {size / figure.modelled_bytes:6.1%}  {name}")
     return "\n".join(lines)
