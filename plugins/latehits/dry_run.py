@@ -9,7 +9,7 @@ from latehits.pipeline import Pipeline
 from latehits.timeline import Timeline
 
 # What a whole build scans, as a multiple of the raw shards that it reads. See docs/performance.md.
-_SCANNED_PER_SOURCE_BYTE = 4
+_SCANNED_PER_SOURCE_BYTE = 7
 
 
 def describe(

@@ -34,8 +34,8 @@ def init_project(target: Target, folder: Path) -> None:
     say(
         f"\nNext{where}:\n"
         f"  1. Edit {FILE_IN_PROJECT}: the warehouse, the export and the property's time zone.\n"
-        "  2. latehits doctor    checks them.\n"
-        "  3. latehits compile   builds what the DAGs read. Repeat it at each deploy.\n"
+        "  2. latehits compile   builds what the DAGs read. Repeat it at each deploy.\n"
+        "  3. latehits doctor    checks the settings, the export and the warehouse.\n"
         "  4. latehits status    gives the command that loads the history.\n"
         f"  5. Add latehits to Airflow's requirements, and unpause the {target.name or 'ga4'} DAGs."
     )
