@@ -10,7 +10,7 @@ from latehits.dates import DateRange
 from latehits.planner import Reprocess
 from latehits.project.bundled import BundledProject
 from tests.promise.world import REACHES, day, differences, edge_rows
-from tests.support.events import write_shard
+from tests.support.events import page_view, write_shard
 from tests.support.site import Site
 
 DAYS, LATE = 18, 8
@@ -42,7 +42,8 @@ def after_late_day(tmp_path_factory):
         write_shard(site.export, day(number), edge_rows(number))
     site.reprocess(day(0), day(DAYS - 1))
     before = shutil.copy(site.warehouse, site.folder / "before")
-    write_shard(site.export, day(LATE), edge_rows(LATE))
+    # One event more than the other days have, so that it moves the average of its weekday.
+    write_shard(site.export, day(LATE), [*edge_rows(LATE), page_view(f"{day(LATE)} 09:00")])
     rebuild = Site(tmp_path_factory.mktemp("rebuild"), export=site.export, ga4=REACHES)
     rebuild.reprocess(day(0), day(DAYS - 1))
 

@@ -53,3 +53,10 @@ def test_a_removed_row_gives_way_to_the_next_version_or_takes_its_record_along(t
     build(site, 2, 2)
     assert values(site, RECORDS) == [("a", 1, day(-20)), ("stays", 1, day(2))]
     assert values(site, DEVICE_DAYS) == [(day(-20), 1), (day(2), 1)]
+
+
+def test_the_last_day_of_a_long_month_reaches_that_months_totals(tmp_path):
+    site = telemetry_site(tmp_path, [record("first"), record("last", created=31)])
+    build(site, 1, 1)
+    build(site, 31, 31)
+    assert values(site, "select last_seen_date, records from dim_devices") == [(day(31), 2)]
