@@ -153,6 +153,23 @@ def test_a_killed_task_pages_and_the_same_request_resolves_it(orders, airflow):
     assert incident.status == "resolved"
 
 
+def test_a_killed_closing_task_pages_too(orders, airflow):
+    run = runs(airflow.api, "quick_reprocess")[-1]
+    lease = orders.warehouse.lease("quick")
+    assert lease.try_acquire()
+    waits = logs(airflow.home).count("Waiting for a turn")
+    clear(airflow.api, run, task_ids=["record_and_alert"], only_failed=False)
+    until(lambda: logs(airflow.home).count("Waiting for a turn") > waits)
+    os.kill(tasks(airflow.api, run, "record_and_alert")[0]["pid"], signal.SIGKILL)
+    lease.release()
+
+    [incident] = until(lambda: list(airflow.pagerduty.open.values()))
+    assert "record_and_alert was killed" in incident.triggers[-1]["payload"]["summary"]
+    clear(airflow.api, run, only_failed=True)
+    assert airflow.api.wait(run)["state"] == "success"
+    assert airflow.pagerduty.open == {}
+
+
 def test_a_run_that_times_out_pages_once(orders, airflow):
     lease, started = orders.warehouse.lease("hasty"), datetime.now(UTC)
     assert lease.try_acquire()

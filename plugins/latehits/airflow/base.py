@@ -60,10 +60,3 @@ def refusing(failure: type[AirflowFailException] = NeedsNoPage) -> Iterator[None
         yield
     except BadInput as error:
         raise failure(str(error)) from None
-
-
-def task_states(context: Context, **which: Any) -> dict[str, str | None]:
-    """Of some tasks of this run, by task id, with `_<index>` added for a mapped one."""
-    run_id = context["run_id"]
-    states = context["ti"].get_task_states(context["dag"].dag_id, run_ids=[run_id], **which)
-    return dict(states.get(run_id, {}))

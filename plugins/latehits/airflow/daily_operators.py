@@ -6,8 +6,9 @@ from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOpe
 from airflow.sdk import Context
 from airflow.sdk.exceptions import AirflowSkipException
 
-from latehits.airflow.base import FlowOperator, task_states
+from latehits.airflow.base import FlowOperator
 from latehits.airflow.notifier import NeedsNoPage, on_call
+from latehits.airflow.task_states import task_states
 from latehits.dates import DateRange
 from latehits.planner import plan_daily, plan_intraday
 

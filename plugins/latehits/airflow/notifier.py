@@ -5,10 +5,14 @@ from airflow.sdk.exceptions import AirflowFailException
 
 from latehits.airflow.connections import load_channels
 from latehits.airflow.params import run_of
+from latehits.airflow.task_states import task_states
 from latehits.alerts.oncall import OnCall
 from latehits.commands import reprocess_command, resumption
 from latehits.flow import Flow, Run
 from latehits.pipeline import Pipeline
+
+# The XCom that a task leaves when it lives to see its own failure.
+_REPORTED = "failure_reported"
 
 
 class NeedsNoPage(AirflowFailException):
@@ -32,20 +36,33 @@ class CrashNotifier(BaseNotifier):
 
     def notify(self, context: Context) -> None:
         error, dag_id = context.get("exception"), context["dag"].dag_id
-        if reason := context.get("reason"):
-            if reason != "timed_out":
-                return  # One of the run's tasks failed, and has spoken for it.
-            summary, cause = f"{dag_id} timed out", "It ran past airflow.run_timeout_hours."
-        elif isinstance(error, NeedsNoPage):
-            return
+        if context.get("reason") == "timed_out":
+            self._page(context, f"{dag_id} timed out", "It ran past airflow.run_timeout_hours.")
+        elif context.get("reason"):
+            if killed := _killed_tasks(context):
+                cause = "It ended without a result. Check the worker's memory and restarts."
+                self._page(context, f"{dag_id}.{killed[0]} was killed", cause)
         elif isinstance(error, Exception):
-            summary, cause = f"{dag_id}.{context['ti'].task_id} failed", str(error)
-        else:
-            summary = f"{dag_id}.{context['ti'].task_id} was killed"
-            cause = "Its process ended without a result. Check the worker's memory and restarts."
+            try:
+                if not isinstance(error, NeedsNoPage):
+                    self._page(context, f"{dag_id}.{context['ti'].task_id} failed", str(error))
+            finally:
+                context["ti"].xcom_push(_REPORTED, value=True)
+
+    def _page(self, context: Context, summary: str, cause: str) -> None:
         run = run_of(context) if "params" in context else Run(context["run_id"], "airflow")
         details = {"error": cause, "to resume": "Clear the failed tasks of this run."}
         if run.request:
             command = reprocess_command(self.pipeline, resumption(run.request, run.request.dates))
             details |= {"dates": str(run.request.dates), "or": command}
         on_call(Flow(self.pipeline, run), context).page_crash(summary, details)
+
+
+def _killed_tasks(context: Context) -> list[str]:
+    """Airflow runs no callback for a task whose process is killed, so the run's has to find it."""
+    return [
+        task_id
+        for task_id in context["dag"].task_ids
+        if (failed := list(task_states(context, task_ids=[task_id]).values()).count("failed"))
+        and failed > context["ti"].xcom_pull([task_id], key=_REPORTED).count(True)
+    ]

@@ -6,8 +6,9 @@ from typing import Any
 from airflow.sdk import BaseSensorOperator, Context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
-from latehits.airflow.base import FlowOperator, refusing, task_states
+from latehits.airflow.base import FlowOperator, refusing
 from latehits.airflow.notifier import NeedsNoPage, on_call
+from latehits.airflow.task_states import task_states
 from latehits.dates import DateRange
 from latehits.dry_run import describe
 
