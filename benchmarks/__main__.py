@@ -8,8 +8,8 @@ from datetime import date
 from pathlib import Path
 
 from benchmarks.timing import Row, Timings
-from latehits.cli.demo_data.export import write_export
-from latehits.core.errors import LatehitsError
+from latehits.demo.export import write_export
+from latehits.errors import LatehitsError
 
 TIMED = [
     "reprocess",

@@ -21,15 +21,15 @@ from benchmarks.billing_runs import Runs, Sent, on_standin
 from benchmarks.billing_sizes import built_sizes, column_bytes, export_sizes, per_day
 from benchmarks.site import Site
 from benchmarks.snowplow import as_snowplow
-from latehits.adapters.settings.ga4 import Ga4Settings
-from latehits.adapters.settings.marts import Marts
-from latehits.adapters.settings.telemetry import TelemetrySettings
-from latehits.adapters.sources.files import GA4_SHARD_FILE, DatedFiles
-from latehits.cli.demo_data.export import write_export
-from latehits.cli.demo_data.schema import EXPORT_SCHEMA
-from latehits.cli.demo_data.telemetry import write_telemetry
-from latehits.core.dates import ONE_DAY, DateRange
-from latehits.core.errors import BadInput, LatehitsError
+from latehits.dates import ONE_DAY, DateRange
+from latehits.demo.export import write_export
+from latehits.demo.schema import EXPORT_SCHEMA
+from latehits.demo.telemetry import write_telemetry
+from latehits.errors import BadInput, LatehitsError
+from latehits.settings.ga4 import Ga4Settings
+from latehits.settings.marts import Marts
+from latehits.settings.telemetry import TelemetrySettings
+from latehits.sources.files import GA4_SHARD_FILE, DatedFiles
 from tests.bigquery.plain_dbt import EXPORT_DATASET, dbt, on_duckdb
 from tests.bigquery.standin.arrow import table_from_arrow
 from tests.bigquery.standin.billing import MINIMUM_BYTES

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from latehits.adapters.settings import load_settings
 from latehits.airflow.google import HookIdentity
+from latehits.builtin.pipelines import builtin_pipeline
 from latehits.cli.building import run_daily, run_reprocess
-from latehits.core.dates import DateRange
-from latehits.core.planner import Reprocess
-from latehits.usecases.builtin import builtin_pipeline
-from latehits.usecases.pipeline import Pipeline
+from latehits.dates import DateRange
+from latehits.pipeline import Pipeline
+from latehits.plan.planner import Reprocess
+from latehits.settings import load_settings
 from tests.bigquery.plain_dbt import EXPORT_DATASET
 from tests.bigquery.standin import StandIn
 

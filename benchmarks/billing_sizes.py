@@ -10,9 +10,9 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from latehits.adapters.sources.files import GA4_SHARD_FILE
-from latehits.cli.demo_data.schema import EXPORT_SCHEMA
-from latehits.core.shards import Shard
+from latehits.demo.schema import EXPORT_SCHEMA
+from latehits.shards import Shard
+from latehits.sources.files import GA4_SHARD_FILE
 
 _BATCH_ROWS = 50_000
 _OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}

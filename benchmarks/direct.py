@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 
 from latehits.cli.options import Target
-from latehits.core.dates import DateRange
-from latehits.core.errors import LatehitsError
-from latehits.core.plan import Order
-from latehits.core.planning import plan_batch
-from latehits.usecases.flow.plan_var import dbt_vars
-from latehits.usecases.pipeline import Pipeline
+from latehits.dates import DateRange
+from latehits.errors import LatehitsError
+from latehits.pipeline import Pipeline
+from latehits.plan.plan import Order
+from latehits.plan.planning import plan_batch
+from latehits.run.flow.plan_var import dbt_vars
 
 
 def build_directly(pipeline: Pipeline, order: Order) -> None:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import duckdb
 
-from latehits.adapters.sources.export_folder import ExportFolder
-from latehits.core.dates import ONE_DAY, DateRange
-from latehits.core.errors import BadInput
+from latehits.dates import ONE_DAY, DateRange
+from latehits.errors import BadInput
+from latehits.sources.export_folder import ExportFolder
 
 _MICROS_PER_DAY = 86_400_000_000
 

@@ -10,11 +10,11 @@ import yaml
 
 from benchmarks.exports import days_of
 from benchmarks.usage import Usage, measure
-from latehits.adapters.settings.ga4 import Ga4Settings
-from latehits.adapters.sources.export_folder import ExportFolder
-from latehits.adapters.warehouses.duckdb import DuckDBWarehouse
-from latehits.core.dates import ONE_DAY, DateRange
-from latehits.usecases.flow.publishing import kept_prefix
+from latehits.dates import ONE_DAY, DateRange
+from latehits.run.flow.publishing import kept_prefix
+from latehits.settings.ga4 import Ga4Settings
+from latehits.sources.export_folder import ExportFolder
+from latehits.warehouses.duckdb import DuckDBWarehouse
 
 
 class Site:

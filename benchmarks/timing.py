@@ -13,11 +13,11 @@ from benchmarks.exports import with_more_days, with_more_events
 from benchmarks.site import Site
 from benchmarks.snowplow import as_snowplow
 from benchmarks.usage import Usage, measure
-from latehits.adapters.resources import resource
-from latehits.adapters.settings.marts import Marts
 from latehits.airflow.local import LocalAirflow
-from latehits.core.dates import ONE_DAY, DateRange
-from latehits.core.errors import LatehitsError
+from latehits.dates import ONE_DAY, DateRange
+from latehits.errors import LatehitsError
+from latehits.resources import resource
+from latehits.settings.marts import Marts
 
 _COPY = """
 import duckdb, sys

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from latehits.core.errors import LatehitsError
+from latehits.errors import LatehitsError
 
 _SAMPLE_SECONDS = 0.1
 

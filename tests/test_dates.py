@@ -2,8 +2,8 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from latehits.core.dates import DateRange, parse_day, ranges_of
-from latehits.core.errors import BadInput
+from latehits.dates import DateRange, parse_day, ranges_of
+from latehits.errors import BadInput
 
 DAY = date(2024, 1, 31)
 

@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from latehits.adapters.ledger import Ledger
-from latehits.adapters.sources.export_folder import ExportFolder
-from latehits.adapters.sources.files import GA4_SHARD_FILE, DatedFiles
-from latehits.adapters.warehouses.duckdb import DuckDBWarehouse
-from latehits.core.errors import BadInput
-from latehits.core.records import DayRecord
+from latehits.errors import BadInput
+from latehits.ledger import Ledger
+from latehits.plan.records import DayRecord
+from latehits.sources.export_folder import ExportFolder
+from latehits.sources.files import GA4_SHARD_FILE, DatedFiles
+from latehits.warehouses.duckdb import DuckDBWarehouse
 
 DAY = date(2020, 12, 25)
 JSON = b'{"event_name": "page_view", "event_timestamp": "1"}\n'

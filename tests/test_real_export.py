@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from latehits.airflow.local import LocalAirflow
-from latehits.core.dates import DateRange
+from latehits.dates import DateRange
 from tests.models.building import values
 from tests.support.site import ALL_MARTS, Site
 

@@ -9,12 +9,12 @@ import jsonschema
 import pytest
 import yaml
 
-from latehits.adapters.project.source_categories import merged_seed
-from latehits.adapters.resources import resource
-from latehits.adapters.settings import Settings, find_settings, load_settings
-from latehits.adapters.settings.ga4 import SourceCategories
-from latehits.adapters.settings.schema import SCHEMA_FILE, settings_schema
-from latehits.core.errors import BadInput
+from latehits.errors import BadInput
+from latehits.project.source_categories import merged_seed
+from latehits.resources import resource
+from latehits.settings import Settings, find_settings, load_settings
+from latehits.settings.ga4 import SourceCategories
+from latehits.settings.schema import SCHEMA_FILE, settings_schema
 
 SHIPPED = resource("include") / "latehits.yml"
 PLAIN = """\
@@ -176,7 +176,7 @@ def test_levels_take_the_names_of_checks_that_are_now_part_of_another_test(load)
 
 def test_the_shipped_schema_is_current():
     shipped = json.loads(SHIPPED.with_name(SCHEMA_FILE).read_bytes())
-    assert shipped == settings_schema(), "Renew it as latehits/adapters/settings/schema.py says."
+    assert shipped == settings_schema(), "Renew it as latehits/settings/schema.py says."
 
 
 def test_latehits_and_the_schema_accept_every_example_in_the_shipped_file(load):

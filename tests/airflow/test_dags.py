@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from latehits.adapters.settings import AlertSettings
 from latehits.airflow.connections import load_channels
 from latehits.cli.checkup.airflow import alert_routes
-from latehits.core.errors import BadInput
+from latehits.errors import BadInput
+from latehits.settings import AlertSettings
 from tests.support.site import Site
 
 ROOT = Path(__file__).parents[2]
@@ -126,7 +126,7 @@ def test_an_outdated_manifest_is_a_clear_error_and_telemetry_needs_its_settings(
 
 
 def test_the_core_never_imports_airflow():
-    modules = "latehits.cli.building, latehits.usecases.alerts.oncall, latehits.usecases.builtin"
+    modules = "latehits.cli.building, latehits.alerts.oncall, latehits.builtin.pipelines"
     check = f"import sys, {modules}; sys.exit('airflow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 

@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import pytest
 
-from latehits.adapters.settings import Freshness
+from latehits.settings import Freshness
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("scheduler")]
 # Beside the example's own DAGs: the same pipeline with little patience, and with a short timeout.
 VARIANTS = """
     from dataclasses import replace
-    from latehits.adapters.settings import AirflowSettings, PipelineSettings
+    from latehits.settings import AirflowSettings, PipelineSettings
 
     def variant(name, settings, **airflow):
         settings = PipelineSettings(schedule=None, lookback_days=0, **settings)

@@ -6,11 +6,11 @@ import traceback
 import pytest
 import requests
 
-from latehits.core.redact import redact
-from latehits.usecases.alerts.http import DeliveryError, Retries, ping
-from latehits.usecases.alerts.message import Alert
-from latehits.usecases.alerts.pagerduty import PagerDuty
-from latehits.usecases.alerts.slack import Slack
+from latehits.alerts.http import DeliveryError, Retries, ping
+from latehits.alerts.message import Alert
+from latehits.alerts.pagerduty import PagerDuty
+from latehits.alerts.slack import Slack
+from latehits.redact import redact
 from tests.support.alert_servers import HeartbeatServer, PagerDutyServer, SlackServer
 
 QUICK = Retries(attempts=3, total_time=5, request_timeout=2, first_wait=0.01, longest_wait=0.05)

@@ -7,9 +7,9 @@ from functools import cache
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from latehits.adapters.settings.engines import BigQuerySettings
-from latehits.adapters.warehouses.bigquery import BigQueryWarehouse
 from latehits.airflow.google import HookIdentity
+from latehits.settings.engines import BigQuerySettings
+from latehits.warehouses.bigquery import BigQueryWarehouse
 
 
 def settings(**values):

@@ -11,7 +11,7 @@ import uuid
 import pytest
 from google.cloud import bigquery
 
-from latehits.adapters.ledger import BatchRecord
+from latehits.ledger import BatchRecord
 from tests.support import cases
 from tests.support.events import write_days
 from tests.support.site import Site

@@ -10,11 +10,11 @@ from functools import partial
 
 import pytest
 
-from latehits.adapters.ledger import AlertRecord, BatchRecord, DayRecord, Ledger
-from latehits.adapters.sources.bigquery import ShardTables, TablePartitions
-from latehits.adapters.warehouses.bigquery import SettingsIdentity
 from latehits.airflow.google import HookIdentity
-from latehits.core.errors import BadInput, LatehitsError
+from latehits.errors import BadInput, LatehitsError
+from latehits.ledger import AlertRecord, BatchRecord, DayRecord, Ledger
+from latehits.sources.bigquery import ShardTables, TablePartitions
+from latehits.warehouses.bigquery import SettingsIdentity
 
 from .path_support import add_connection, key_of, settings, warehouse_with
 from .standin import wire
@@ -339,8 +339,8 @@ def test_assembling_a_pipeline_imports_no_google_client():
     script = """
 import sys
 from latehits.airflow.google import HookIdentity
-from latehits.usecases.builtin import builtin_pipeline
-from latehits.adapters.settings import load_settings
+from latehits.builtin.pipelines import builtin_pipeline
+from latehits.settings import load_settings
 
 block = {"project": "acme", "export_dataset": "raw", "connection": "no", "key_file": "no.json"}
 settings = load_settings(None, {"bigquery": block, "telemetry": {"table": "acme.raw.records"}})
@@ -363,7 +363,7 @@ def dbt_signs_in_as(identity):
     from dbt.config.renderer import ProfileRenderer
     from dbt_common.context import set_invocation_context
 
-    from latehits.adapters.resources import resource
+    from latehits.resources import resource
 
     variables = identity.dbt_credentials()
     assert not any("PRIVATE KEY" in text for n, text in variables.items() if "_SECRET_" not in n)

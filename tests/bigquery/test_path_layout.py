@@ -5,11 +5,11 @@ from datetime import date
 
 import pytest
 
-from latehits.adapters.ledger import DayRecord, Ledger
-from latehits.adapters.ledger.store import table_of
-from latehits.adapters.warehouses.base import Publication, Swap
-from latehits.core.graph import Place
-from latehits.core.records import PublicationRecord
+from latehits.ledger import DayRecord, Ledger
+from latehits.ledger.store import table_of
+from latehits.plan.graph import Place
+from latehits.plan.records import PublicationRecord
+from latehits.warehouses.base import Publication, Swap
 
 from .path_support import warehouse_with
 

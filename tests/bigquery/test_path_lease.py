@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from google.cloud.bigquery import QueryJobConfig
 
-from latehits.adapters.ledger import DayRecord, Ledger
-from latehits.adapters.warehouses.bigquery import BigQueryWarehouse
-from latehits.adapters.warehouses.bigquery.lease import TableLease
-from latehits.core.errors import LatehitsError
-from latehits.usecases.flow.turns import take_turn
+from latehits.errors import LatehitsError
+from latehits.ledger import DayRecord, Ledger
+from latehits.run.flow.turns import take_turn
+from latehits.warehouses.bigquery import BigQueryWarehouse
+from latehits.warehouses.bigquery.lease import TableLease
 
 from .path_support import key_of, settings, wait_until
 
@@ -23,8 +23,8 @@ LEASE = "acme.latehits.ops_lease_ga4"
 
 HOLDER = f"""
 import sys, time
-from latehits.adapters.settings.engines import BigQuerySettings
-from latehits.adapters.warehouses.bigquery import BigQueryWarehouse
+from latehits.settings.engines import BigQuerySettings
+from latehits.warehouses.bigquery import BigQueryWarehouse
 
 settings = BigQuerySettings(project="acme", key_file=sys.argv[1])
 warehouse = BigQueryWarehouse(settings.model_copy(update={{"lease_seconds": {TERM}}}))

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from latehits.adapters.project import runner
-from latehits.adapters.warehouses.base import Overtaken
 from latehits.cli.undo import run_undo
-from latehits.core.errors import LatehitsError
-from latehits.core.records import PublicationRecord
-from latehits.usecases.flow import Flow, Run
+from latehits.errors import LatehitsError
+from latehits.plan.records import PublicationRecord
+from latehits.project import runner
+from latehits.run.flow import Flow, Run
+from latehits.warehouses.base import Overtaken
 from tests.support.events import page_view, write_shard
 
 from .engines import copy_shards

@@ -12,18 +12,18 @@ from unittest.mock import patch
 import pyarrow as pa
 import pytest
 
-from latehits.adapters.ledger import BatchRecord
-from latehits.adapters.settings import load_settings
 from latehits.airflow.google import HookIdentity
+from latehits.builtin.pipelines import builtin_pipeline
 from latehits.cli.checkup import examine
 from latehits.cli.checkup.bigquery import BigQueryEngine
-from latehits.cli.demo_data.telemetry import TELEMETRY_SCHEMA
-from latehits.core.dates import DateRange
-from latehits.core.errors import LatehitsError
-from latehits.core.planner import Reprocess
-from latehits.usecases.builtin import builtin_pipeline
-from latehits.usecases.dry_run import estimates
-from latehits.usecases.flow import Flow, Run
+from latehits.dates import DateRange
+from latehits.demo.telemetry import TELEMETRY_SCHEMA
+from latehits.errors import LatehitsError
+from latehits.ledger import BatchRecord
+from latehits.plan.planner import Reprocess
+from latehits.run.dry_run import estimates
+from latehits.run.flow import Flow, Run
+from latehits.settings import load_settings
 from tests.support.events import page_view, write_days
 from tests.support.records import record
 from tests.support.site import Site

@@ -11,12 +11,12 @@ from datetime import date
 import pyarrow as pa
 import pytest
 
-from latehits.adapters.settings import load_settings
+from latehits.builtin.pipelines import builtin_pipeline
 from latehits.cli.building import run_daily, run_reprocess
-from latehits.cli.demo_data.telemetry import TELEMETRY_SCHEMA
-from latehits.core.dates import DateRange
-from latehits.core.planner import Reprocess
-from latehits.usecases.builtin import builtin_pipeline
+from latehits.dates import DateRange
+from latehits.demo.telemetry import TELEMETRY_SCHEMA
+from latehits.plan.planner import Reprocess
+from latehits.settings import load_settings
 from tests.support import cases, records
 from tests.support.events import SCHEMA_2020, by_day, event, item, page_view, write_shard
 from tests.support.site import ALL_MARTS, Site

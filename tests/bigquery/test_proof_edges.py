@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pyarrow as pa
 import pytest
 
-from latehits.adapters.warehouses.bigquery import BigQueryWarehouse
-from latehits.cli.demo_data.schema import EXPORT_SCHEMA
+from latehits.demo.schema import EXPORT_SCHEMA
+from latehits.warehouses.bigquery import BigQueryWarehouse
 from tests.models import test_configured as configured
 from tests.models import test_tracking_faults as faults
 from tests.support import cases, wild

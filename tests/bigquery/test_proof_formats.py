@@ -4,11 +4,11 @@ from datetime import UTC
 
 import pytest
 
-from latehits.adapters.settings import load_settings
+from latehits.builtin.pipelines import builtin_pipeline
 from latehits.cli.building import run_reprocess
-from latehits.core.dates import DateRange
-from latehits.core.planner import Reprocess
-from latehits.usecases.builtin import builtin_pipeline
+from latehits.dates import DateRange
+from latehits.plan.planner import Reprocess
+from latehits.settings import load_settings
 from tests.formats import cases
 from tests.formats.building import write_hits
 from tests.formats.rows import loaded_table, table_of, write_parquet

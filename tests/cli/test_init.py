@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from latehits.adapters.resources import resource
-from latehits.adapters.settings import load_settings
-from latehits.usecases.builtin import configured
+from latehits.builtin.pipelines import configured
+from latehits.resources import resource
+from latehits.settings import load_settings
 from tests.support.site import COMPILED
 
 from .calling import latehits

@@ -4,13 +4,13 @@ from datetime import date
 
 import pytest
 
-from latehits.adapters.ledger import DayRecord
-from latehits.adapters.settings import load_settings
 from latehits.airflow.google import HookIdentity
-from latehits.cli.reporting.facts import Facts
-from latehits.cli.reporting.page import render
-from latehits.usecases.builtin import builtin_pipeline
-from latehits.usecases.status import status_of
+from latehits.builtin.pipelines import builtin_pipeline
+from latehits.ledger import DayRecord
+from latehits.report.facts import Facts
+from latehits.report.page import render
+from latehits.run.status import status_of
+from latehits.settings import load_settings
 from tests.bigquery.path_support import warehouse_with
 from tests.bigquery.standin import StandIn
 from tests.support.site import Site

@@ -2,11 +2,11 @@
 
 from datetime import UTC, date, datetime, timedelta
 
-from latehits.adapters.ledger import LoadRecord
-from latehits.cli.reporting.calendar import LOOKS, month_rows
-from latehits.cli.reporting.lateness import Delay, LateChange, delays, late_changes
-from latehits.core.dates import DateRange
-from latehits.core.timeline import DayState
+from latehits.dates import DateRange
+from latehits.ledger import LoadRecord
+from latehits.report.calendar import LOOKS, month_rows
+from latehits.report.lateness import Delay, LateChange, delays, late_changes
+from latehits.timeline import DayState
 
 FIRST, SECOND = date(2024, 3, 1), date(2024, 3, 2)
 

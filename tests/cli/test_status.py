@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from latehits.adapters.ledger import BatchRecord, DayRecord
-from latehits.core.dates import DateRange
-from latehits.usecases.flow import Flow, Run
+from latehits.dates import DateRange
+from latehits.ledger import BatchRecord, DayRecord
+from latehits.run.flow import Flow, Run
 from tests.support.events import event, page_view, write_shard
 from tests.support.site import Site
 

@@ -6,14 +6,14 @@ from urllib.parse import quote
 
 import pytest
 
-from latehits.adapters.ledger import AlertRecord
+from latehits.alerts.connections import in_environment
 from latehits.cli.building import run_daily, run_reprocess
-from latehits.cli.reporting import words
-from latehits.core.dates import DateRange
-from latehits.core.errors import BadInput, LatehitsError
-from latehits.core.planner import Reprocess
-from latehits.usecases.alerts.connections import in_environment
-from latehits.usecases.status import Health, status_of
+from latehits.dates import DateRange
+from latehits.errors import BadInput, LatehitsError
+from latehits.ledger import AlertRecord
+from latehits.plan.planner import Reprocess
+from latehits.report import words
+from latehits.run.status import Health, status_of
 from tests.support.alert_servers import HeartbeatServer, PagerDutyServer, SlackServer
 from tests.support.orders import Orders, ago
 

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from latehits.cli.demo_data.export import write_export
-from latehits.cli.demo_data.files import write_if_changed
-from latehits.cli.demo_data.schema import EXPORT_SCHEMA
-from latehits.cli.demo_data.telemetry import write_telemetry
+from latehits.demo.export import write_export
+from latehits.demo.files import write_if_changed
+from latehits.demo.schema import EXPORT_SCHEMA
+from latehits.demo.telemetry import write_telemetry
 
 FIRST, LAST = date(2025, 3, 3), date(2025, 4, 6)
 

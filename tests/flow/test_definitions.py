@@ -3,9 +3,9 @@
 import pytest
 
 from latehits.cli.building import run_reprocess
-from latehits.core.dates import DateRange
-from latehits.core.planner import Reprocess
-from latehits.usecases.status import status_of
+from latehits.dates import DateRange
+from latehits.plan.planner import Reprocess
+from latehits.run.status import status_of
 from tests.support.orders import EXAMPLE, Orders, ago
 
 PROJECT = (EXAMPLE / "orders/dbt_project.yml").read_text()

@@ -1,7 +1,7 @@
 import pytest
 
-from latehits.adapters.settings import Freshness
-from latehits.usecases.alerts.notices import missing_days
+from latehits.alerts.notices import missing_days
+from latehits.settings import Freshness
 from tests.flow.timelines import march, span, timeline
 
 

@@ -5,12 +5,12 @@ from dataclasses import fields
 import duckdb
 import pytest
 
-from latehits.adapters.ledger import AlertRecord, BatchRecord, CheckRecord, DayRecord, LoadRecord
 from latehits.cli.building import run_daily, run_reprocess
-from latehits.core.dates import DateRange
-from latehits.core.errors import BadInput, LatehitsError
-from latehits.core.planner import Reprocess
-from latehits.usecases.flow.run import job_label
+from latehits.dates import DateRange
+from latehits.errors import BadInput, LatehitsError
+from latehits.ledger import AlertRecord, BatchRecord, CheckRecord, DayRecord, LoadRecord
+from latehits.plan.planner import Reprocess
+from latehits.run.flow.run import job_label
 from tests.support.orders import EXAMPLE, Orders, ago
 
 # Users' warehouses hold these. A change needs a new format version and a migration.

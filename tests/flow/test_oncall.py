@@ -4,14 +4,14 @@ import uuid
 
 import pytest
 
-from latehits.core.dates import DateRange
-from latehits.core.planner import Reprocess
-from latehits.usecases.alerts.channels import Channels
-from latehits.usecases.alerts.http import DeliveryError, Retries
-from latehits.usecases.alerts.oncall import OnCall
-from latehits.usecases.alerts.pagerduty import PagerDuty
-from latehits.usecases.alerts.slack import Slack
-from latehits.usecases.flow import BuildFailed, Flow, Run
+from latehits.alerts.channels import Channels
+from latehits.alerts.http import DeliveryError, Retries
+from latehits.alerts.oncall import OnCall
+from latehits.alerts.pagerduty import PagerDuty
+from latehits.alerts.slack import Slack
+from latehits.dates import DateRange
+from latehits.plan.planner import Reprocess
+from latehits.run.flow import BuildFailed, Flow, Run
 from tests.support.alert_servers import PagerDutyServer, SlackServer
 from tests.support.orders import Orders, ago
 

@@ -2,10 +2,10 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from latehits.adapters.ledger import BatchRecord
-from latehits.core.dates import DateRange
-from latehits.core.errors import BadInput
-from latehits.core.planner import Reprocess, plan_daily, plan_intraday, plan_reprocess
+from latehits.dates import DateRange
+from latehits.errors import BadInput
+from latehits.ledger import BatchRecord
+from latehits.plan.planner import Reprocess, plan_daily, plan_intraday, plan_reprocess
 from tests.flow.timelines import march, span, timeline
 from tests.support.site import Site
 

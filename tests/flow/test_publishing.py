@@ -9,14 +9,14 @@ from datetime import date
 import duckdb
 import pytest
 
-from latehits.adapters.project import runner
 from latehits.cli.building import run_daily, run_reprocess
 from latehits.cli.undo import run_undo
-from latehits.core.dates import DateRange
-from latehits.core.errors import BadInput, LatehitsError
-from latehits.core.planner import Reprocess
-from latehits.usecases.flow import BuildFailed, Flow, Run
-from latehits.usecases.status import status_of
+from latehits.dates import DateRange
+from latehits.errors import BadInput, LatehitsError
+from latehits.plan.planner import Reprocess
+from latehits.project import runner
+from latehits.run.flow import BuildFailed, Flow, Run
+from latehits.run.status import status_of
 from tests.flow.shop import DAYS, built_shop, copy_of, rebuild_of
 from tests.promise.world import day, differences, edge_rows
 from tests.support.events import page_view, purchase, write_shard

@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from latehits.adapters.warehouses.duckdb import DuckDBWarehouse, FileLease
-from latehits.core.errors import LatehitsError
-from latehits.usecases.flow.turns import take_turn
+from latehits.errors import LatehitsError
+from latehits.run.flow.turns import take_turn
+from latehits.warehouses.duckdb import DuckDBWarehouse, FileLease
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def turn(warehouse, on_wait=lambda: None, **options):
 
 
 def test_a_killed_writer_frees_its_place(warehouse):
-    code = "from pathlib import Path; from latehits.adapters.warehouses.duckdb import FileLease"
+    code = "from pathlib import Path; from latehits.warehouses.duckdb import FileLease"
     with holder(f"{code}; l = FileLease(Path({warehouse.name!r})); l.try_acquire()") as process:
         assert not warehouse.lease("telemetry").try_acquire()
         with turn(warehouse, on_wait=process.kill, has_priority=False):

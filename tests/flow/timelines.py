@@ -3,11 +3,11 @@
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
-from latehits.adapters.ledger import DayRecord
-from latehits.adapters.sources.files import DatedFiles
-from latehits.core.dates import DateRange
-from latehits.core.shards import Shard
-from latehits.core.timeline import Property, Timeline
+from latehits.dates import DateRange
+from latehits.ledger import DayRecord
+from latehits.shards import Shard
+from latehits.sources.files import DatedFiles
+from latehits.timeline import Property, Timeline
 
 # For each character: the shard's kind and fingerprint, and the ledger's record.
 _BUILT = {"shard_kind": "daily", "fingerprint": "v1", "loaded_rows": 5}

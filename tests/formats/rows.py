@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from latehits.adapters.settings.formats import SnowplowSettings
+from latehits.settings.formats import SnowplowSettings
 
 CORE, SHOP = "com.snowplowanalytics.snowplow/", "com.snowplowanalytics.snowplow.ecommerce/"
 _DERIVED = ("nl.basjes/", "com.iab.snowplow/")

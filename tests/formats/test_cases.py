@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from latehits.adapters.ledger import DayRecord
-from latehits.core.errors import BadInput
-from latehits.core.plan import Order
-from latehits.core.planning import plan_batch
+from latehits.errors import BadInput
+from latehits.ledger import DayRecord
+from latehits.plan.plan import Order
+from latehits.plan.planning import plan_batch
 from tests.formats import cases
 from tests.formats.building import WRITERS, mixed_site, write_hits
 from tests.formats.rows import event, write_json

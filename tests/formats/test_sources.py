@@ -4,12 +4,12 @@ import gzip
 
 import pytest
 
-from latehits.adapters.settings import load_settings
-from latehits.adapters.settings.formats import CollectorSettings, SnowplowSettings
-from latehits.adapters.sources.event_files import EventFiles
+from latehits.builtin.pipelines import builtin_pipeline
 from latehits.cli.options import Target
-from latehits.core.errors import BadInput
-from latehits.usecases.builtin import builtin_pipeline
+from latehits.errors import BadInput
+from latehits.settings import load_settings
+from latehits.settings.formats import CollectorSettings, SnowplowSettings
+from latehits.sources.event_files import EventFiles
 from tests.formats.cases import DAY
 from tests.formats.rows import event, tsv_line, write_json
 from tests.models.building import at, on

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from latehits.adapters.resources import resource
+from latehits.resources import resource
 from tests.marts.conftest import settings
 from tests.models.building import copy_of, on, values
 

@@ -5,11 +5,11 @@ import json
 import duckdb
 import pytest
 
-from latehits.adapters.settings import load_settings
+from latehits.builtin.pipelines import builtin_pipeline
 from latehits.cli.building import run_daily, run_reprocess
-from latehits.core.dates import DateRange
-from latehits.core.planner import Reprocess
-from latehits.usecases.builtin import builtin_pipeline
+from latehits.dates import DateRange
+from latehits.plan.planner import Reprocess
+from latehits.settings import load_settings
 from tests.bigquery import rules
 from tests.bigquery.engines import bigquery_tables, copy_shards, differences, duckdb_tables
 from tests.bigquery.standin import StandIn

@@ -3,10 +3,10 @@
 import pytest
 
 from latehits.cli.building import new_run
-from latehits.core.errors import LatehitsError
-from latehits.core.timeline import DayState
-from latehits.usecases import daily
-from latehits.usecases.flow import Flow
+from latehits.errors import LatehitsError
+from latehits.run import daily
+from latehits.run.flow import Flow
+from latehits.timeline import DayState
 from tests.marts import world
 from tests.marts.conftest import settings
 from tests.models.building import copy_of, on, values

@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from latehits.adapters.settings import load_settings
-from latehits.adapters.settings.spend import SpendSource
-from latehits.adapters.sources.spend.files import SpendFiles
-from latehits.core.errors import BadInput
+from latehits.errors import BadInput
+from latehits.settings import load_settings
+from latehits.settings.spend import SpendSource
+from latehits.sources.spend.files import SpendFiles
 
 
 def read(path, **options):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from latehits.core.errors import LatehitsError
+from latehits.errors import LatehitsError
 from tests.models.building import at, build, copy_of, on, values
 from tests.support.events import event, page_view, purchase, write_shard
 

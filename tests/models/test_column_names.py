@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from latehits.adapters.resources import resource
-from latehits.adapters.settings import load_settings
-from latehits.core.errors import BadInput
-from latehits.usecases.builtin import builtin_pipeline
+from latehits.builtin.pipelines import builtin_pipeline
+from latehits.errors import BadInput
+from latehits.resources import resource
+from latehits.settings import load_settings
 from tests.models.building import build
 from tests.support import cases, wild
 from tests.support.site import Site

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from latehits.core.errors import LatehitsError
+from latehits.errors import LatehitsError
 from tests.models.building import at, build, copy_of, of_device, on, sessions, staged, values
 from tests.support.cases import on_devices
 from tests.support.events import SITE, event, item, page_view, purchase, screen_view

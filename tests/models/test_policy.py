@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from latehits.adapters.project import runner
-from latehits.adapters.resources import resource
-from latehits.cli.demo_data.export import write_export
+from latehits.demo.export import write_export
+from latehits.project import runner
+from latehits.resources import resource
 from tests.models.building import copy_of, on, values
 from tests.support.site import ALL_MARTS, Site
 

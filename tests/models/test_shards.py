@@ -5,9 +5,9 @@ import shutil
 import pyarrow as pa
 import pytest
 
-from latehits.cli.demo_data.schema import EXPORT_SCHEMA
-from latehits.core.errors import LatehitsError
-from latehits.usecases.status import status_of
+from latehits.demo.schema import EXPORT_SCHEMA
+from latehits.errors import LatehitsError
+from latehits.run.status import status_of
 from tests.models.building import at, copy_of, on, values
 from tests.support.events import (
     SCHEMA_2020,

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from latehits.adapters.ledger import DayRecord, Ledger
-from latehits.adapters.project import runner
-from latehits.adapters.warehouses.duckdb import DuckDBWarehouse
+from latehits.ledger import DayRecord, Ledger
+from latehits.project import runner
+from latehits.warehouses.duckdb import DuckDBWarehouse
 from tests.cli.calling import latehits
 from tests.models.building import copy_of, values
 from tests.support.events import page_view, write_days

@@ -10,8 +10,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from latehits.adapters.project.dbt_process import ask_dbt
-from latehits.adapters.settings import DbtSettings
+from latehits.project.dbt_process import ask_dbt
+from latehits.settings import DbtSettings
 from tests.support.events import event, page_view, write_days
 
 ROOT = Path(__file__).parents[2]

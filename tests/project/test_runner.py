@@ -15,12 +15,12 @@ import duckdb
 import psutil
 import pytest
 
-from latehits.adapters.project import runner
-from latehits.adapters.project.dbt_process import DbtEnded, stop_idle
-from latehits.adapters.project.dbt_project import DbtProject
-from latehits.adapters.settings import DbtSettings
-from latehits.core.errors import BadInput, LatehitsError
-from latehits.core.graph import Place
+from latehits.errors import BadInput, LatehitsError
+from latehits.plan.graph import Place
+from latehits.project import runner
+from latehits.project.dbt_process import DbtEnded, stop_idle
+from latehits.project.dbt_project import DbtProject
+from latehits.settings import DbtSettings
 
 FILES = {
     "dbt_project.yml": "{name: small, profile: small}",
@@ -163,7 +163,7 @@ def test_a_manifest_of_other_dbt_versions_is_never_loaded(project, file):
 def test_templates_are_translated_once():
     from dbt_common.clients import jinja
 
-    from latehits.adapters.project.dbt_side import commands  # noqa: F401
+    from latehits.project.dbt_side import commands  # noqa: F401
 
     first, second = (jinja.get_template("{{ a }}!", {}) for _ in range(2))
     assert first.root_render_func.__code__ is second.root_render_func.__code__

@@ -2,8 +2,8 @@
 
 import pytest
 
-from latehits.adapters.project.custom_seeds import as_seed
-from latehits.core.errors import BadInput
+from latehits.errors import BadInput
+from latehits.project.custom_seeds import as_seed
 
 CLEAN = 'path,team\n/,"Café, bar"\n/b,\n'
 

@@ -15,9 +15,9 @@ pytestmark = pytest.mark.slow
 DAYS, RESTATED, KILLS = 12, (4, 5, 6), 30
 # The command line, which also says when it begins and when it publishes.
 ANNOUNCING = """
-from latehits.adapters.warehouses.duckdb import DuckDBWarehouse as Warehouse
+from latehits.warehouses.duckdb import DuckDBWarehouse as Warehouse
 from latehits.cli.app import main
-from latehits.usecases.flow.batch import Batch
+from latehits.run.flow.batch import Batch
 
 def announced(step):
     return lambda *arguments: print(step.__name__, flush=True) or step(*arguments)

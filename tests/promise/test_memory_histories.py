@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from latehits.cli import building
-from latehits.core.graph import Place
-from latehits.usecases.status import status_of
+from latehits.plan.graph import Place
+from latehits.run.status import status_of
 from tests.promise.memory.history import STEPS, History, day
 
 LENGTH = 6

@@ -5,14 +5,14 @@ from unittest.mock import patch
 
 import pytest
 
-from latehits.adapters.warehouses.duckdb import DuckDBWarehouse
 from latehits.cli.building import run_reprocess
 from latehits.cli.erase import run_erase
 from latehits.cli.undo import run_undo
-from latehits.core.dates import DateRange
-from latehits.core.errors import LatehitsError
-from latehits.usecases.erase import Ids
-from latehits.usecases.status import status_of
+from latehits.dates import DateRange
+from latehits.errors import LatehitsError
+from latehits.run.erase import Ids
+from latehits.run.status import status_of
+from latehits.warehouses.duckdb import DuckDBWarehouse
 from tests.promise.world import LONG_HISTORIES, WITH_MARTS, day, differences, random_rows
 from tests.support.events import write_shard
 from tests.support.site import Site

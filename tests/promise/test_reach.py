@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from latehits.adapters.project.bundled import BundledProject
 from latehits.cli.building import run_reprocess
-from latehits.core.dates import DateRange
-from latehits.core.planner import Reprocess
+from latehits.dates import DateRange
+from latehits.plan.planner import Reprocess
+from latehits.project.bundled import BundledProject
 from tests.promise.world import WITH_MARTS, day, differences, mart_edge_rows
 from tests.support.events import page_view, write_shard
 from tests.support.site import Site

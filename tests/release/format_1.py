@@ -7,7 +7,6 @@ import gzip
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from tests.support.site import Site
 
 RELEASE = "a8116f0"
 HERE = Path(__file__).parent
-RECORDED, NAMES = HERE / "format_1.json.gz", HERE / "public_names.json"
+RECORDED = HERE / "format_1.json.gz"
 # Days 0 to 5 are built, day 1 has since expired, and day 6 has failed. Telemetry's 1 to 4 likewise.
 EXPIRED, FAILED = 1, 6
 VERSIONS = [
@@ -86,9 +85,6 @@ def _run_release(site, source):
     latehits("reprocess", records.day(4), records.day(4), "--pipeline", "telemetry", status=1)
     for name in ("1.json", "4.parquet"):
         (devices / name).unlink()
-    subprocess.run(
-        [sys.executable, HERE / "surface.py", site.config, NAMES], env=environment, check=True
-    )
 
 
 def _record(folder):

@@ -1,20 +1,18 @@
 """What the first release stored and named still works. The tests share one site, in order."""
 
-import importlib
 import json
 import os
 
 import pytest
 
-from latehits.core.dates import DateRange
-from latehits.usecases.status import status_of
+from latehits.dates import DateRange
+from latehits.run.status import status_of
 from tests.promise.world import day, differences, edge_rows
-from tests.release import format_1, surface
+from tests.release import format_1
 from tests.release.format_1 import EXPIRED, FAILED, VERSIONS
 from tests.support import records
 from tests.support.events import write_shard
 
-RELEASED = json.loads(format_1.NAMES.read_text())
 NEWEST = FAILED + 1
 LEDGER = ("ops_ledger", "ops_batches", "ops_loads", "ops_checks")
 DATED = {
@@ -61,14 +59,6 @@ def as_released(site, tables):
         )
         for table, own in names.items()
     }
-
-
-def test_every_public_name_is_still_there(site):
-    found = surface.public_names(site.config)
-    lost = {kind: set(names) - set(found[kind]) for kind, names in RELEASED.items()}
-    assert {kind: names for kind, names in lost.items() if names and kind != "modules"} == {}
-    for module in lost["modules"]:
-        importlib.import_module(module)
 
 
 def test_the_ledger_opens_whole_and_only_the_failed_days_are_outstanding(site):

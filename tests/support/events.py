@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from latehits.cli.demo_data.schema import EXPORT_SCHEMA
+from latehits.demo.schema import EXPORT_SCHEMA
 
 SITE = "https://shop.example"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -4,12 +4,12 @@ import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from latehits.adapters.project.dbt_project import DbtProject
-from latehits.adapters.settings import PipelineSettings
-from latehits.adapters.sources.files import DatedFiles
-from latehits.adapters.warehouses.duckdb import DuckDBWarehouse
-from latehits.core.timeline import Property
-from latehits.usecases.pipeline import Pipeline
+from latehits.pipeline import Pipeline
+from latehits.project.dbt_project import DbtProject
+from latehits.settings import PipelineSettings
+from latehits.sources.files import DatedFiles
+from latehits.timeline import Property
+from latehits.warehouses.duckdb import DuckDBWarehouse
 
 EXAMPLE = Path(__file__).parents[2] / "examples/own_project"
 TODAY = datetime.now(UTC).date()

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from latehits.cli.demo_data.telemetry import TELEMETRY_SCHEMA
+from latehits.demo.telemetry import TELEMETRY_SCHEMA
 
 FIRST_DAY = date(2024, 3, 1)
 

@@ -9,12 +9,12 @@ from pathlib import Path
 import duckdb
 import yaml
 
-from latehits.adapters.ledger import CheckRecord
-from latehits.adapters.settings.marts import Marts
 from latehits.cli.building import run_daily, run_reprocess
 from latehits.cli.options import Target
-from latehits.core.dates import DateRange, parse_day
-from latehits.core.planner import Reprocess, split_names
+from latehits.dates import DateRange, parse_day
+from latehits.ledger import CheckRecord
+from latehits.plan.planner import Reprocess, split_names
+from latehits.settings.marts import Marts
 
 # Compiled copies are named by their content, so all tests can share them.
 COMPILED = Path(tempfile.gettempdir(), f"latehits-tests-{os.getuid()}", "compiled")

@@ -8,10 +8,10 @@ from unittest.mock import patch
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt_common.exceptions import DbtDatabaseError
 
-from latehits.adapters.project import runner
-from latehits.adapters.project.dbt_side import commands
-from latehits.core.dates import DateRange
-from latehits.usecases.flow import Flow, Run
+from latehits.dates import DateRange
+from latehits.project import runner
+from latehits.project.dbt_side import commands
+from latehits.run.flow import Flow, Run
 from tests.support.records import CASE_SETTINGS, day, write_days
 from tests.support.site import Site
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from latehits.adapters.ledger import DayRecord
+from latehits.ledger import DayRecord
 from tests.support.records import CASES, day, write_json, write_parquet
 
 from .building import build, statements, telemetry_site, values

@@ -2,10 +2,10 @@
 
 import pytest
 
-from latehits.core.dates import DateRange
-from latehits.core.errors import LatehitsError
-from latehits.core.planner import Reprocess
-from latehits.usecases.status import status_of
+from latehits.dates import DateRange
+from latehits.errors import LatehitsError
+from latehits.plan.planner import Reprocess
+from latehits.run.status import status_of
 from tests.support.records import day, record, write_days
 
 from .building import build, statements, telemetry_site, values

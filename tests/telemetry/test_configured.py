@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from latehits.core.errors import LatehitsError
+from latehits.errors import LatehitsError
 from tests.support.records import day, moment, record, write_days
 from tests.support.site import Site
 

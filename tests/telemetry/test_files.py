@@ -6,12 +6,12 @@ from unittest.mock import patch
 
 import pytest
 
-from latehits.adapters.sources import telemetry
-from latehits.adapters.sources.telemetry import TelemetryFiles
-from latehits.core.dates import DateRange
-from latehits.core.errors import BadInput
-from latehits.core.records import DayRecord
-from latehits.core.timeline import Property, Timeline
+from latehits.dates import DateRange
+from latehits.errors import BadInput
+from latehits.plan.records import DayRecord
+from latehits.sources import telemetry
+from latehits.sources.telemetry import TelemetryFiles
+from latehits.timeline import Property, Timeline
 from tests.support.records import day, record, write_days, write_json, write_parquet
 
 WRITERS = [("all.parquet", write_parquet), ("all.json", write_json), ("all.json.gz", write_json)]

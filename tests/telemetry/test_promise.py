@@ -7,9 +7,9 @@ import pytest
 from hypothesis import HealthCheck, Phase, assume, given, seed, settings
 from hypothesis import strategies as st
 
-from latehits.core.errors import LatehitsError
-from latehits.core.planner import outstanding_days
-from latehits.usecases.flow import BuildFailed
+from latehits.errors import LatehitsError
+from latehits.plan.planner import outstanding_days
+from latehits.run.flow import BuildFailed
 from tests.promise.world import LONG_HISTORIES
 from tests.support.records import day, record, write_days
 

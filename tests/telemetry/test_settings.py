@@ -1,8 +1,8 @@
 import pytest
 import yaml
 
-from latehits.adapters.settings import load_settings
-from latehits.core.errors import BadInput
+from latehits.errors import BadInput
+from latehits.settings import load_settings
 
 
 @pytest.fixture

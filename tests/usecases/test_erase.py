@@ -5,8 +5,8 @@ from unittest.mock import patch
 
 import pytest
 
-from latehits.usecases.flow.batch import Batch
-from latehits.usecases.status import status_of
+from latehits.run.flow.batch import Batch
+from latehits.run.status import status_of
 from tests.models.building import at, build, copy_of, on, values
 from tests.promise.world import differences
 from tests.support.events import by_day, page_view, write_days, write_shard

@@ -2,8 +2,8 @@
 
 import pytest
 
-from latehits.core.errors import BadInput
-from latehits.usecases.erase import Ids
+from latehits.errors import BadInput
+from latehits.run.erase import Ids
 
 
 def read(tmp_path, content):

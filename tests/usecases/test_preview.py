@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import pytest
 
-from latehits.adapters.warehouses.duckdb import DuckDBWarehouse
+from latehits.warehouses.duckdb import DuckDBWarehouse
 from tests.models.building import at, copy_of, on
 from tests.support.events import by_day, page_view, write_shard
 from tests.usecases.shop import FROM_PAPER, ROWS, call, everything

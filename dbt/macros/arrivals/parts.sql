@@ -62,7 +62,7 @@
 
 {# A column as microseconds since 1970: a timestamp, text, or a count of seconds or of a smaller unit,
    which its number of digits tells apart. `zone` is that of a time that names none.
-   latehits/adapters/sources/event_files.py reads the time of arrival in the same way. #}
+   latehits/sources/event_files.py reads the time of arrival in the same way. #}
 {% macro column_micros(part, name, zone='UTC') -%}
   {%- set column = part.columns.get(name | lower) -%}
   {%- set value = 'trim(' ~ column_text(part, name) ~ ')' -%}

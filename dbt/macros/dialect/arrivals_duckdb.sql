@@ -1,4 +1,4 @@
-{# A stream of events as a folder of files, read as in latehits/adapters/sources/event_files.py.
+{# A stream of events as a folder of files, read as in latehits/sources/event_files.py.
    A row arrived on the day, in UTC, of the first of the property's `arrival_columns` that holds a time. #}
 
 {% macro duckdb__read_arrivals(property, found) %}

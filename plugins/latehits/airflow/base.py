@@ -10,12 +10,12 @@ from airflow.sdk import BaseOperator, Context
 from latehits.airflow.compat import AirflowFailException
 from latehits.airflow.notifier import Failed, Refused, on_call
 from latehits.airflow.params import run_of
-from latehits.core.dates import DateRange
-from latehits.core.errors import BadInput
-from latehits.usecases.flow import BuildFailed, Flow
-from latehits.usecases.flow.batch import Batch
-from latehits.usecases.pipeline import Pipeline
-from latehits.usecases.tally import Tally
+from latehits.dates import DateRange
+from latehits.errors import BadInput
+from latehits.pipeline import Pipeline
+from latehits.run.flow import BuildFailed, Flow
+from latehits.run.flow.batch import Batch
+from latehits.run.tally import Tally
 
 
 class FlowOperator(BaseOperator):
@@ -47,7 +47,7 @@ class FlowOperator(BaseOperator):
         self, context: Context, dates: DateRange, models: Sequence[str], return_within: float = 0
     ) -> Tally:
         """Build a range in one turn."""
-        from latehits.adapters.project.runner import warm_up
+        from latehits.project.runner import warm_up
 
         flow = self.flow(context)
         warm_up(self.pipeline.project)

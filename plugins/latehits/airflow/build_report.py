@@ -4,7 +4,7 @@ import time
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from latehits.usecases.flow.batch import Batch
+from latehits.run.flow.batch import Batch
 
 UNCHANGED = "Nothing that it is made from has changed, so it was not built."
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from airflow.sdk import Connection
 
-from latehits.adapters.settings import AlertSettings
 from latehits.airflow.compat import AirflowNotFoundException
-from latehits.usecases.alerts.channels import Channels
-from latehits.usecases.alerts.connections import Secret, find_channels
+from latehits.alerts.channels import Channels
+from latehits.alerts.connections import Secret, find_channels
+from latehits.settings import AlertSettings
 
 
 def load_channels(

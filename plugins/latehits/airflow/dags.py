@@ -7,7 +7,6 @@ from typing import Any
 
 from airflow.sdk import DAG, Asset, TriggerRule, get_parsing_context
 
-from latehits.adapters.settings import find_settings, load_settings
 from latehits.airflow import daily_operators as daily
 from latehits.airflow import reprocess_operators as reprocess
 from latehits.airflow.compat import CronTriggerTimetable
@@ -16,10 +15,11 @@ from latehits.airflow.notifier import CrashNotifier
 from latehits.airflow.params import daily_params, reprocess_params, undo_params
 from latehits.airflow.sensor import FreshnessSensor
 from latehits.airflow.undo_operator import UndoOperator
-from latehits.core.errors import BadInput
-from latehits.usecases.builtin import builtin_pipeline, configured
-from latehits.usecases.commands import config_option
-from latehits.usecases.pipeline import Pipeline
+from latehits.builtin.pipelines import builtin_pipeline, configured
+from latehits.errors import BadInput
+from latehits.pipeline import Pipeline
+from latehits.run.commands import config_option
+from latehits.settings import find_settings, load_settings
 
 _DAILY_DOC = """\
 Waits for yesterday's data, and builds what changed in it and the {lookback} days before it.

@@ -11,10 +11,10 @@ from latehits.airflow.build_report import Report
 from latehits.airflow.compat import AirflowFailException, AirflowSkipException
 from latehits.airflow.notifier import Failed, on_call
 from latehits.airflow.task_states import task_states
-from latehits.core.dates import DateRange, parse_day, ranges_of
-from latehits.usecases import daily
-from latehits.usecases.flow import Flow
-from latehits.usecases.tally import Tally
+from latehits.dates import DateRange, parse_day, ranges_of
+from latehits.run import daily
+from latehits.run.flow import Flow
+from latehits.run.tally import Tally
 
 PLAN = "plan_dates"
 BUILD = "build_and_publish"

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from latehits.adapters.settings.engines import BigQuerySettings
-from latehits.adapters.warehouses.bigquery.identity import SettingsIdentity, dbt_sign_in
-from latehits.core.errors import BadInput
+from latehits.errors import BadInput
+from latehits.settings.engines import BigQuerySettings
+from latehits.warehouses.bigquery.identity import SettingsIdentity, dbt_sign_in
 
 if TYPE_CHECKING:
     from airflow.providers.google.cloud.hooks.bigquery import BigQueryHook
@@ -82,8 +82,8 @@ class HookIdentity:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        from latehits.adapters.warehouses.bigquery.errors import explained
         from latehits.airflow.compat import AirflowException, AirflowNotFoundException
+        from latehits.warehouses.bigquery.errors import explained
 
         name = self.settings.connection
         with explained(f"sign in with the connection {name}", self.settings):

@@ -14,8 +14,8 @@ from typing import Any
 
 import requests
 
-from latehits.adapters.resources import resource
-from latehits.core.errors import BadInput, LatehitsError
+from latehits.errors import BadInput, LatehitsError
+from latehits.resources import resource
 
 _START_SECONDS = 300
 

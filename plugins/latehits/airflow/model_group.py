@@ -5,7 +5,7 @@ from typing import Any
 from airflow.sdk import TaskGroup, get_parsing_context
 
 from latehits.airflow.daily_operators import MODELS, ModelOperator
-from latehits.usecases.pipeline import Pipeline
+from latehits.pipeline import Pipeline
 
 
 def model_group(pipeline: Pipeline) -> TaskGroup:

@@ -6,10 +6,10 @@ from latehits.airflow.compat import AirflowFailException
 from latehits.airflow.connections import load_channels
 from latehits.airflow.params import run_of
 from latehits.airflow.task_states import task_states
-from latehits.usecases.alerts.oncall import OnCall
-from latehits.usecases.commands import reprocess_command, resumption
-from latehits.usecases.flow import Flow, Run
-from latehits.usecases.pipeline import Pipeline
+from latehits.alerts.oncall import OnCall
+from latehits.pipeline import Pipeline
+from latehits.run.commands import reprocess_command, resumption
+from latehits.run.flow import Flow, Run
 
 # The XCom that a task leaves when it lives to see its own failure.
 _REPORTED = "failure_reported"

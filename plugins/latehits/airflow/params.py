@@ -4,10 +4,10 @@ from typing import Any
 
 from airflow.sdk import Context, Param
 
-from latehits.core.dates import DateRange, parse_day
-from latehits.core.planner import BATCH_DAYS, LONGEST_RANGE_DAYS, Reprocess, split_names
-from latehits.usecases.flow import Run
-from latehits.usecases.pipeline import Pipeline
+from latehits.dates import DateRange, parse_day
+from latehits.pipeline import Pipeline
+from latehits.plan.planner import BATCH_DAYS, LONGEST_RANGE_DAYS, Reprocess, split_names
+from latehits.run.flow import Run
 
 # Not JSON Schema's `date` format, which refuses 20240131. The plan task checks the dates.
 _DATE = ["string", "integer"]

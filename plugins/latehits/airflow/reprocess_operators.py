@@ -11,14 +11,14 @@ from latehits.airflow.base import FlowOperator, refusing
 from latehits.airflow.compat import AirflowFailException, AirflowSkipException
 from latehits.airflow.notifier import Failed, Refused, on_call
 from latehits.airflow.task_states import task_states
-from latehits.core.dates import DateRange
-from latehits.core.errors import LatehitsError
-from latehits.usecases.commands import reprocess_command, resumption
-from latehits.usecases.daily import HEALING
-from latehits.usecases.dry_run import describe_plans
-from latehits.usecases.flow import Flow
-from latehits.usecases.preview import Preview
-from latehits.usecases.tally import Tally, skipped
+from latehits.dates import DateRange
+from latehits.errors import LatehitsError
+from latehits.run.commands import reprocess_command, resumption
+from latehits.run.daily import HEALING
+from latehits.run.dry_run import describe_plans
+from latehits.run.flow import Flow
+from latehits.run.preview import Preview
+from latehits.run.tally import Tally, skipped
 
 PLAN = "plan_batches"
 BATCH = "build_batch"

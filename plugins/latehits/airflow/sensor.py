@@ -6,7 +6,7 @@ from typing import Any
 from airflow.sdk import BaseSensorOperator, Context
 
 from latehits.airflow.base import FlowOperator
-from latehits.usecases.pipeline import Pipeline
+from latehits.pipeline import Pipeline
 
 
 class FreshnessSensor(FlowOperator, BaseSensorOperator):

@@ -4,7 +4,7 @@ from airflow.sdk import Context
 
 from latehits.airflow.base import FlowOperator, refusing
 from latehits.airflow.compat import AirflowSkipException
-from latehits.usecases.undo import Undo
+from latehits.run.undo import Undo
 
 
 class UndoOperator(FlowOperator):

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from latehits.cli.options import Config, EventFormat, Export, Target, WarehouseFile, Which
-from latehits.core.errors import BadInput, LatehitsError
+from latehits.errors import BadInput, LatehitsError
 
 app = typer.Typer(
     help="Turn the GA4 export and device telemetry into marts that equal a rebuild.",
@@ -39,7 +39,7 @@ def run(
     It alerts through the AIRFLOW_CONN_LATEHITS_* variables that are set, with no need of Airflow.
     """
     from latehits.cli.building import run_daily
-    from latehits.core.dates import parse_day
+    from latehits.dates import parse_day
 
     day = None if date is None else parse_day(date)
     target = Target(config, pipeline, export, warehouse, format)
@@ -82,8 +82,8 @@ def reprocess(
     """Rebuild a range of days in batches, and stop at the first failure."""
     from latehits.cli.building import run_reprocess
     from latehits.cli.preview import run_preview
-    from latehits.core.dates import DateRange
-    from latehits.core.planner import Reprocess, split_names
+    from latehits.dates import DateRange
+    from latehits.plan.planner import Reprocess, split_names
 
     dates = DateRange.parse(start, end)
     request = Reprocess(dates, batch_days, split_names(select), resume, only_outstanding, prune)
@@ -135,7 +135,7 @@ def erase(
 ) -> None:
     """Remove users or devices for good, from both pipelines unless one is named."""
     from latehits.cli.erase import run_erase
-    from latehits.usecases.erase import Ids
+    from latehits.run.erase import Ids
 
     ids = Ids.given(user_id or (), device_id or (), file)
     pipelines = Target(config, pipeline, export, warehouse, format).compiled_pipelines()

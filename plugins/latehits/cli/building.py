@@ -7,24 +7,24 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 
-from latehits.adapters.ledger import CheckRecord
+from latehits.alerts import notices
+from latehits.alerts.connections import find_channels, in_environment
+from latehits.alerts.http import DeliveryError
+from latehits.alerts.watch import Watch
 from latehits.cli.console import interruptible, say
 from latehits.cli.progress import Progress, showing_progress
-from latehits.core.errors import BadInput, LatehitsError
-from latehits.core.planner import Reprocess
-from latehits.core.timeline import Timeline
-from latehits.usecases import daily
-from latehits.usecases.alerts import notices
-from latehits.usecases.alerts.connections import find_channels, in_environment
-from latehits.usecases.alerts.http import DeliveryError
-from latehits.usecases.alerts.watch import Watch
-from latehits.usecases.commands import daily_command, reprocess_command, resumption
-from latehits.usecases.dry_run import describe_plans
-from latehits.usecases.flow import BuildFailed, Flow, Run
-from latehits.usecases.flow.batch import Batch
-from latehits.usecases.flow.flow import extent_of
-from latehits.usecases.pipeline import Pipeline
-from latehits.usecases.tally import Tally, skipped
+from latehits.errors import BadInput, LatehitsError
+from latehits.ledger import CheckRecord
+from latehits.pipeline import Pipeline
+from latehits.plan.planner import Reprocess
+from latehits.run import daily
+from latehits.run.commands import daily_command, reprocess_command, resumption
+from latehits.run.dry_run import describe_plans
+from latehits.run.flow import BuildFailed, Flow, Run
+from latehits.run.flow.batch import Batch
+from latehits.run.flow.flow import extent_of
+from latehits.run.tally import Tally, skipped
+from latehits.timeline import Timeline
 
 _GO_ON = "Finished batches stay, and no half-built one is published. Go on with:\n  {}"
 

@@ -12,16 +12,16 @@ import yaml
 from packaging.requirements import Requirement
 
 import latehits
-from latehits.adapters.project import runner
-from latehits.adapters.project.dbt_project import files_in
-from latehits.adapters.resources import resource
-from latehits.adapters.settings import Settings
-from latehits.adapters.settings.loading import FILE_IN_PROJECT
+from latehits.builtin.pipelines import builtin_pipeline, configured
 from latehits.cli.console import say, working
 from latehits.cli.files import writing
 from latehits.cli.options import Target
-from latehits.core.errors import BadInput
-from latehits.usecases.builtin import builtin_pipeline, configured
+from latehits.errors import BadInput
+from latehits.project import runner
+from latehits.project.dbt_project import files_in
+from latehits.resources import resource
+from latehits.settings import Settings
+from latehits.settings.loading import FILE_IN_PROJECT
 
 _DEPLOY = Path("dags/latehits_deploy")
 _DBT_REQUIREMENTS = "requirements-dbt.txt"

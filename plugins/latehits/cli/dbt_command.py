@@ -10,14 +10,14 @@ from typing import Any
 
 import yaml
 
-from latehits.adapters.warehouses.duckdb import DuckDBWarehouse
 from latehits.cli.console import err
 from latehits.cli.files import writing
 from latehits.cli.options import Target
-from latehits.core.dates import ONE_DAY, DateRange
-from latehits.core.errors import BadInput, LatehitsError, suggestion
-from latehits.usecases.flow.turns import take_turn
-from latehits.usecases.pipeline import Pipeline
+from latehits.dates import ONE_DAY, DateRange
+from latehits.errors import BadInput, LatehitsError, suggestion
+from latehits.pipeline import Pipeline
+from latehits.run.flow.turns import take_turn
+from latehits.warehouses.duckdb import DuckDBWarehouse
 
 _READING = ("compile", "list", "ls", "parse", "show", "source freshness")
 # `test` replaces the tables of failing rows that the ledger and the alerts point to.
@@ -45,7 +45,7 @@ def invoke(
     pipeline: Pipeline, arguments: Sequence[str], folder: Path, run_vars: Mapping[str, Any]
 ) -> None:
     """dbt writes its files to `folder`. The range is yesterday, unless `run_vars` has one."""
-    from latehits.adapters.project.runner import run_command
+    from latehits.project.runner import run_command
 
     yesterday = pipeline.properties[0].today(datetime.now(UTC)) - ONE_DAY
     end = run_vars.get("end_date", yesterday)

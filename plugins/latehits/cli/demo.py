@@ -12,14 +12,14 @@ from rich.table import Table
 
 from latehits.airflow.local import Api, LocalAirflow
 from latehits.cli.console import out, say, working
-from latehits.cli.demo_data.export import write_export
-from latehits.cli.demo_data.spend import write_spend
-from latehits.cli.demo_data.telemetry import write_telemetry
 from latehits.cli.options import Target
 from latehits.cli.report import write_report
-from latehits.core.dates import ONE_DAY, DateRange
-from latehits.core.errors import BadInput, LatehitsError
-from latehits.usecases.pipeline import Pipeline
+from latehits.dates import ONE_DAY, DateRange
+from latehits.demo.export import write_export
+from latehits.demo.spend import write_spend
+from latehits.demo.telemetry import write_telemetry
+from latehits.errors import BadInput, LatehitsError
+from latehits.pipeline import Pipeline
 
 _DAYS = 35
 _HEADER = "# Written by `latehits demo`, which overwrites it.\n"

@@ -1,10 +1,10 @@
 """`latehits doctor`: one line for each check."""
 
+from latehits.builtin.pipelines import configured
 from latehits.cli.checkup import examine
 from latehits.cli.console import say
 from latehits.cli.options import Target
-from latehits.core.errors import LatehitsError
-from latehits.usecases.builtin import configured
+from latehits.errors import LatehitsError
 
 _MARKS = {"ok": ("ok", None), "note": ("note", "yellow"), "fail": ("FAIL", "red")}
 

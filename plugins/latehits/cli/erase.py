@@ -6,10 +6,10 @@ from dataclasses import replace
 from latehits.cli.building import new_run
 from latehits.cli.console import is_confirmed, say
 from latehits.cli.progress import showing_progress
-from latehits.core.errors import BadInput, LatehitsError
-from latehits.usecases.erase import Erasure, Ids
-from latehits.usecases.flow import Flow
-from latehits.usecases.pipeline import Pipeline
+from latehits.errors import BadInput, LatehitsError
+from latehits.pipeline import Pipeline
+from latehits.run.erase import Erasure, Ids
+from latehits.run.flow import Flow
 
 
 def run_erase(pipelines: Sequence[Pipeline], ids: Ids, *, dry_run: bool, yes: bool) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from latehits.core.errors import BadInput
+from latehits.errors import BadInput
 
 
 @contextmanager

@@ -5,13 +5,13 @@ import os
 import shlex
 from pathlib import Path
 
-from latehits.adapters.resources import resource
-from latehits.adapters.settings.loading import FILE_IN_PROJECT
-from latehits.adapters.settings.schema import SCHEMA_FILE
 from latehits.cli.console import say
 from latehits.cli.files import writing
 from latehits.cli.options import Target
-from latehits.core.errors import BadInput
+from latehits.errors import BadInput
+from latehits.resources import resource
+from latehits.settings.loading import FILE_IN_PROJECT
+from latehits.settings.schema import SCHEMA_FILE
 
 _MODELS = "latehits_models"
 _IGNORED = """\

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from latehits.core.errors import BadInput
+from latehits.errors import BadInput
 
 if TYPE_CHECKING:
-    from latehits.adapters.settings import Settings
-    from latehits.usecases.pipeline import Pipeline
+    from latehits.pipeline import Pipeline
+    from latehits.settings import Settings
 
 
 class PipelineName(StrEnum):
@@ -59,7 +59,7 @@ class Target:
 
     @cached_property
     def settings(self) -> "Settings":
-        from latehits.adapters.settings import find_settings, load_settings
+        from latehits.settings import find_settings, load_settings
 
         file = self.config or find_settings()
         overrides: dict[str, Any] = {}
@@ -93,8 +93,8 @@ class Target:
 
     def pipeline(self, name: str | None = None) -> "Pipeline":
         """Its dbt project may not be compiled yet."""
-        from latehits.usecases.builtin import builtin_pipeline, configured
-        from latehits.usecases.commands import config_option
+        from latehits.builtin.pipelines import builtin_pipeline, configured
+        from latehits.run.commands import config_option
 
         given = {"--export": self.export, "--warehouse": self.warehouse}
         words = config_option(self.config)
@@ -105,7 +105,7 @@ class Target:
 
     def compiled_pipelines(self) -> list["Pipeline"]:
         """The one that is named, or else all that are configured."""
-        from latehits.usecases.builtin import configured
+        from latehits.builtin.pipelines import configured
 
         names = [self.name] if self.name else configured(self.settings)
         return [self.compiled_pipeline(name) for name in names]

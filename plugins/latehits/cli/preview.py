@@ -5,11 +5,11 @@ from dataclasses import replace
 from latehits.cli.building import new_run
 from latehits.cli.console import say
 from latehits.cli.progress import showing_progress
-from latehits.core.errors import LatehitsError
-from latehits.core.planner import Reprocess
-from latehits.usecases.flow import Flow
-from latehits.usecases.pipeline import Pipeline
-from latehits.usecases.preview import Preview
+from latehits.errors import LatehitsError
+from latehits.pipeline import Pipeline
+from latehits.plan.planner import Reprocess
+from latehits.run.flow import Flow
+from latehits.run.preview import Preview
 
 
 def run_preview(pipeline: Pipeline, request: Reprocess) -> None:

@@ -9,8 +9,8 @@ from rich.status import Status
 from rich.text import Text
 
 from latehits.cli.console import err, working
-from latehits.core.outcome import NodeResult
-from latehits.usecases.flow.batch import Batch
+from latehits.project.outcome import NodeResult
+from latehits.run.flow.batch import Batch
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from pathlib import Path
 from latehits.cli.console import say
 from latehits.cli.files import writing
 from latehits.cli.options import Target
-from latehits.cli.reporting.page import render
-from latehits.core.errors import BadInput
-from latehits.usecases.status import status_of
+from latehits.errors import BadInput
+from latehits.report.page import render
+from latehits.run.status import status_of
 
 
 def write_report(target: Target, output: Path) -> None:

@@ -9,12 +9,12 @@ from zoneinfo import ZoneInfo
 
 import yaml
 
-from latehits.adapters.warehouses.base import OPS_SUFFIX
 from latehits.cli.console import say
 from latehits.cli.files import writing
 from latehits.cli.options import Target
-from latehits.core.errors import BadInput
-from latehits.usecases.pipeline import Pipeline
+from latehits.errors import BadInput
+from latehits.pipeline import Pipeline
+from latehits.warehouses.base import OPS_SUFFIX
 
 _HEADER = "# Written by `latehits sources`. Write it again after an upgrade or new settings.\n"
 _JINJA = re.compile(r"\{[{%#]")

@@ -11,10 +11,10 @@ from rich.text import Text
 
 from latehits.cli.console import out, say
 from latehits.cli.options import Target
-from latehits.cli.reporting import words
-from latehits.cli.reporting.calendar import LONGEST_MONTH, LOOKS, month_rows
-from latehits.core.timeline import DayState
-from latehits.usecases.status import Health, PropertyStatus, Status, status_of
+from latehits.report import words
+from latehits.report.calendar import LONGEST_MONTH, LOOKS, month_rows
+from latehits.run.status import Health, PropertyStatus, Status, status_of
+from latehits.timeline import DayState
 
 _DAYS_IN_A_GROUP = 5
 _STYLES = {Health.GREEN: "bold green", Health.AMBER: "bold yellow", Health.RED: "bold red"}

@@ -2,10 +2,10 @@
 
 from latehits.cli.building import new_run
 from latehits.cli.console import is_confirmed, say
-from latehits.core.errors import BadInput
-from latehits.usecases.flow import Flow
-from latehits.usecases.pipeline import Pipeline
-from latehits.usecases.undo import Undo
+from latehits.errors import BadInput
+from latehits.pipeline import Pipeline
+from latehits.run.flow import Flow
+from latehits.run.undo import Undo
 
 
 def run_undo(pipeline: Pipeline, run_id: str | None, *, yes: bool) -> None:

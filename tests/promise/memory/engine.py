@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from latehits.core.dates import DateRange
-from latehits.core.graph import Place
-from latehits.core.outcome import NodeResult, Outcome
+from latehits.dates import DateRange
+from latehits.plan.graph import Place
+from latehits.project.outcome import NodeResult, Outcome
 from tests.promise.memory.models import ALL, BAD, Row, rows_of
 
 

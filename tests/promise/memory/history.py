@@ -6,19 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from latehits.adapters.settings import PipelineSettings
 from latehits.cli.building import run_daily, run_reprocess
-from latehits.core.dates import DateRange
-from latehits.core.errors import BadInput, LatehitsError
-from latehits.core.graph import Place
-from latehits.core.planner import Reprocess
-from latehits.core.shards import Shard
-from latehits.core.targets import LOST
-from latehits.core.timeline import Property
-from latehits.usecases.flow import Flow, Run
-from latehits.usecases.pipeline import Pipeline
-from latehits.usecases.status import status_of
-from latehits.usecases.undo import Undo
+from latehits.dates import DateRange
+from latehits.errors import BadInput, LatehitsError
+from latehits.pipeline import Pipeline
+from latehits.plan.graph import Place
+from latehits.plan.planner import Reprocess
+from latehits.plan.targets import LOST
+from latehits.run.flow import Flow, Run
+from latehits.run.status import status_of
+from latehits.run.undo import Undo
+from latehits.settings import PipelineSettings
+from latehits.shards import Shard
+from latehits.timeline import Property
 from tests.promise.memory.engine import Engine
 from tests.promise.memory.models import BAD, Project, Row, rebuild
 from tests.promise.memory.warehouse import Killed, MemoryWarehouse

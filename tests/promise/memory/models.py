@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import NamedTuple
 
-from latehits.core.graph import DataTest, Graph, Model
+from latehits.plan.graph import DataTest, Graph, Model
 
 ALL = "all dates"
 BAD = "bad"

@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 
-from latehits.adapters.warehouses.base import LedgerChange, Overtaken
+from latehits.warehouses.base import LedgerChange, Overtaken
 
 
 class Killed(BaseException):

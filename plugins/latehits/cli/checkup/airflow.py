@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from latehits.adapters.settings import AlertSettings
 from latehits.cli.checkup.finding import Finding
-from latehits.core.errors import LatehitsError
+from latehits.errors import LatehitsError
+from latehits.settings import AlertSettings
 
 UNSEEN = "Airflow's database was not reached from here, so a connection kept there is not seen."
 

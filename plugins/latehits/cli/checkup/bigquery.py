@@ -10,15 +10,15 @@ from pathlib import Path
 from google.api_core.exceptions import NotFound
 from google.cloud.bigquery import SchemaField
 
-from latehits.adapters.sources.bigquery import ShardTables, TablePartitions
-from latehits.adapters.warehouses.bigquery import BigQueryWarehouse
-from latehits.adapters.warehouses.bigquery.session import quoted
 from latehits.cli.checkup.byte_limit import byte_limit
 from latehits.cli.checkup.engine import holdings
 from latehits.cli.checkup.finding import Finding, check
-from latehits.core.errors import LatehitsError
-from latehits.core.shards import Shard, Source
-from latehits.usecases.pipeline import Pipeline
+from latehits.errors import LatehitsError
+from latehits.pipeline import Pipeline
+from latehits.shards import Shard, Source
+from latehits.sources.bigquery import ShardTables, TablePartitions
+from latehits.warehouses.bigquery import BigQueryWarehouse
+from latehits.warehouses.bigquery.session import quoted
 
 _PATIENCE_SECONDS = 15
 _ON_TABLES = [f"bigquery.tables.{verb}" for verb in ("getData", "updateData", "update", "delete")]

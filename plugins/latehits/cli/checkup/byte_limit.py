@@ -8,19 +8,19 @@ from statistics import fmean
 
 from rich.filesize import decimal
 
-from latehits.adapters.sources.bigquery import ShardTables, TablePartitions
-from latehits.adapters.warehouses.bigquery import BigQueryWarehouse
-from latehits.adapters.warehouses.bigquery.session import quoted
-from latehits.core.cost import Estimate
-from latehits.core.dates import ONE_DAY, DateRange
-from latehits.core.errors import LatehitsError
-from latehits.core.plan import Order
-from latehits.core.planner import BATCH_DAYS
-from latehits.core.planning import plan_batch
-from latehits.core.shards import Shard, Source
-from latehits.core.timeline import Timeline
-from latehits.usecases.dry_run import table_sizes
-from latehits.usecases.pipeline import Pipeline
+from latehits.dates import ONE_DAY, DateRange
+from latehits.errors import LatehitsError
+from latehits.pipeline import Pipeline
+from latehits.plan.cost import Estimate
+from latehits.plan.plan import Order
+from latehits.plan.planner import BATCH_DAYS
+from latehits.plan.planning import plan_batch
+from latehits.run.dry_run import table_sizes
+from latehits.shards import Shard, Source
+from latehits.sources.bigquery import ShardTables, TablePartitions
+from latehits.timeline import Timeline
+from latehits.warehouses.bigquery import BigQueryWarehouse
+from latehits.warehouses.bigquery.session import quoted
 
 # As far as the estimate is tested to be off.
 _MARGIN = 2

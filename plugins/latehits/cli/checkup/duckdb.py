@@ -5,14 +5,14 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from latehits.adapters.warehouses.duckdb import DuckDBWarehouse
-from latehits.adapters.warehouses.duckdb.writing import quoted
 from latehits.cli.checkup.engine import holdings
 from latehits.cli.checkup.finding import Finding
-from latehits.core.errors import LatehitsError
-from latehits.core.shards import Shard, Source
-from latehits.usecases.inspection import with_faults_on
-from latehits.usecases.pipeline import Pipeline
+from latehits.errors import LatehitsError
+from latehits.pipeline import Pipeline
+from latehits.shards import Shard, Source
+from latehits.sources.inspection import with_faults_on
+from latehits.warehouses.duckdb import DuckDBWarehouse
+from latehits.warehouses.duckdb.writing import quoted
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Protocol
 
 from latehits.cli.checkup.finding import Finding
-from latehits.core.errors import LatehitsError
-from latehits.core.shards import Shard, Source
-from latehits.usecases.pipeline import Pipeline
+from latehits.errors import LatehitsError
+from latehits.pipeline import Pipeline
+from latehits.shards import Shard, Source
 
 
 class Engine(Protocol):

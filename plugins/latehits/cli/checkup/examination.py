@@ -4,22 +4,22 @@ from collections.abc import Generator, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
-from latehits.adapters.settings import Settings
-from latehits.adapters.settings.engines import BigQuerySettings
-from latehits.adapters.warehouses.base import Warehouse
-from latehits.adapters.warehouses.bigquery import BigQueryWarehouse, Identity, SettingsIdentity
+from latehits.builtin.pipelines import builtin_pipeline
 from latehits.cli.checkup.airflow import UNSEEN, alert_routes, connections_at_hand, has_connection
 from latehits.cli.checkup.engine import Engine
 from latehits.cli.checkup.finding import Finding, check
 from latehits.cli.checkup.rehearsal import rehearse
-from latehits.core.errors import LatehitsError
-from latehits.core.layout import HasLayout
-from latehits.core.shards import Shard, Source
-from latehits.usecases.builtin import builtin_pipeline
-from latehits.usecases.pipeline import Pipeline
+from latehits.errors import LatehitsError
+from latehits.pipeline import Pipeline
+from latehits.settings import Settings
+from latehits.settings.engines import BigQuerySettings
+from latehits.settings.layout import HasLayout
+from latehits.shards import Shard, Source
+from latehits.warehouses.base import Warehouse
+from latehits.warehouses.bigquery import BigQueryWarehouse, Identity, SettingsIdentity
 
 if TYPE_CHECKING:
-    from latehits.adapters.warehouses.duckdb import DuckDBWarehouse
+    from latehits.warehouses.duckdb import DuckDBWarehouse
 
 
 def examine(settings: Settings, names: Sequence[str]) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Literal
 
-from latehits.core.errors import LatehitsError
+from latehits.errors import LatehitsError
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from latehits.cli.checkup.engine import Engine
 from latehits.cli.checkup.finding import Finding
-from latehits.core.dates import DateRange
-from latehits.core.errors import LatehitsError
-from latehits.core.graph import Model
-from latehits.core.inventory import Inventory
-from latehits.core.plan import Order, Plan
-from latehits.core.planning import plan_batch
-from latehits.core.shards import Shard
-from latehits.core.timeline import Timeline
-from latehits.usecases.flow.plan_var import dbt_vars
-from latehits.usecases.pipeline import Pipeline
+from latehits.dates import DateRange
+from latehits.errors import LatehitsError
+from latehits.pipeline import Pipeline
+from latehits.plan.graph import Model
+from latehits.plan.inventory import Inventory
+from latehits.plan.plan import Order, Plan
+from latehits.plan.planning import plan_batch
+from latehits.run.flow.plan_var import dbt_vars
+from latehits.shards import Shard
+from latehits.timeline import Timeline
 
 
 def rehearse(pipeline: Pipeline, engine: Engine, newest: Mapping[str, Shard]) -> Iterator[Finding]:
@@ -94,7 +94,7 @@ class _Rehearsal:
             return self._compile([each for each in wanted if not each.is_custom])
 
     def _compile(self, models: Collection[Model]) -> Mapping[str, str]:
-        from latehits.adapters.project.runner import run_command
+        from latehits.project.runner import run_command
 
         arguments = ["compile", "--log-level", "none", "--indirect-selection", "empty"]
         compiled = run_command(

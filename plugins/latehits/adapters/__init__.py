@@ -1,1 +1,0 @@
-"""Sources, warehouses, dbt, the ledger's store and the settings."""

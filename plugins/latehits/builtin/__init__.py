@@ -1,0 +1,1 @@
+"""Assembles the two built-in pipelines from the settings."""

@@ -1,0 +1,175 @@
+"""Assembles the two built-in pipelines from the settings."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+from latehits.builtin.feeds import feed_names, feeds_of
+from latehits.builtin.streams import format_vars, stream_location, stream_property
+from latehits.errors import BadInput
+from latehits.pipeline import Pipeline
+from latehits.project.bundled import BundledProject, part_of
+from latehits.settings import Settings
+from latehits.settings.ga4 import PropertySettings
+from latehits.shards import Source
+from latehits.sources.export_folder import ExportFolder
+from latehits.timeline import Property
+from latehits.warehouses.base import Warehouse
+
+if TYPE_CHECKING:
+    from latehits.warehouses.bigquery import BigQueryWarehouse, Identity
+
+
+def configured(settings: Settings) -> list[str]:
+    """GA4 is left out only where there is telemetry and no export is named."""
+    if not settings.telemetry:
+        return ["ga4"]
+    locations = [_ga4_location(settings, each) for each in settings.ga4.properties]
+    has_export = any(each.get("export") or each.get("dataset") for each in locations)
+    return ["ga4", "telemetry"] if has_export else ["telemetry"]
+
+
+def builtin_pipeline(
+    name: str, settings: Settings, identity: "Identity | None" = None, cli_options: str = ""
+) -> Pipeline:
+    """Touches neither source nor warehouse. `identity` overrides the Google credentials."""
+    if name not in configured(settings):
+        raise BadInput(
+            f"The {name} pipeline is not configured. Add a `{name}:` block to the settings."
+        )
+    warehouse = _warehouse(settings, identity)
+    if name == "telemetry" and settings.telemetry:
+        source = _telemetry_source(settings, warehouse)
+        properties = [Property(source, start_date=settings.telemetry.start_date)]
+        cli_options += " --pipeline telemetry"
+    else:
+        properties = _ga4_properties(settings, warehouse)
+    return Pipeline(
+        name=name,
+        properties=properties,
+        project=bundled_project(settings, warehouse),
+        warehouse=warehouse,
+        settings=getattr(settings, name),
+        alerts=settings.alerts,
+        airflow=settings.airflow,
+        part=partial(part_of, pipeline=name),
+        counts_model=f"int_{name}__daily_counts",
+        cli_options=cli_options.strip(),
+    )
+
+
+def bundled_project(settings: Settings, warehouse: Warehouse | None = None) -> BundledProject:
+    values = settings.ga4.dbt_vars() | format_vars(settings.ga4)
+    values["feeds"] = feed_names(settings.ga4)
+    values["properties"] = [
+        {"id": each.id, "start_date": str(each.start_date or ""), **_ga4_location(settings, each)}
+        for each in settings.ga4.properties
+    ]
+    values["separate_ops_schema"] = settings.separate_ops_schema
+    if settings.telemetry:
+        values["telemetry"] = settings.telemetry.dbt_vars()
+        start_date = str(settings.telemetry.start_date or "")
+        values["telemetry_source"] = {"start_date": start_date, **_telemetry_location(settings)}
+    return BundledProject(
+        settings=settings,
+        compiled_dir=settings.compiled_dir,
+        dbt=settings.dbt,
+        vars={"latehits": values},
+        env=(warehouse or _warehouse(settings, None)).dbt_target(),
+    )
+
+
+def _warehouse(settings: Settings, identity: "Identity | None") -> Warehouse:
+    # Each engine's client is slow to import, so only the one in use is.
+    if settings.bigquery:
+        from latehits.warehouses.bigquery import BigQueryWarehouse
+
+        return BigQueryWarehouse(settings.bigquery, identity, settings.separate_ops_schema)
+    from latehits.warehouses.duckdb import DuckDBWarehouse
+
+    own = settings.duckdb
+    return DuckDBWarehouse(
+        own.path,
+        own.memory_limit,
+        keeps_copy=own.published_copy,
+        separates_ops=settings.separate_ops_schema,
+    )
+
+
+def _ga4_properties(settings: Settings, warehouse: Any) -> list[Property]:
+    listed = settings.ga4.properties
+    properties = [
+        stream_property(settings, each, each.stream, warehouse)
+        if each.stream
+        else _ga4_property(settings, each, warehouse)
+        for each in listed
+    ]
+    names = {each.id: each.source.name for each in properties}
+    for one, other in combinations(listed, 2):
+        are_apart = one.stream and other.stream and not one.stream.shares_rows_with(other.stream)
+        if names[one.id] == names[other.id] and not are_apart:
+            raise BadInput(
+                f"The properties {one.id} and {other.id} would both load {names[one.id]}."
+                " Give each its own `export` (DuckDB), or `dataset` or `table` (BigQuery)."
+            )
+    return [
+        replace(
+            own, feeds=tuple(feeds_of(settings.ga4, each, _ga4_location(settings, each), warehouse))
+        )
+        for each, own in zip(listed, properties, strict=True)
+    ]
+
+
+def _ga4_property(settings: Settings, of: PropertySettings, warehouse: Any) -> Property:
+    source = _ga4_source(settings, of, warehouse)
+    return Property(source, of.id, of.timezone, of.start_date, of.lookback_days, format="ga4")
+
+
+def _ga4_source(settings: Settings, of: PropertySettings, warehouse: "BigQueryWarehouse") -> Source:
+    if settings.bigquery:
+        from latehits.sources.bigquery import ShardTables
+
+        location = _ga4_location(settings, of)
+        if not location["dataset"]:
+            raise BadInput(f"The property {of.id} has no export. Set bigquery.export_dataset.")
+        return ShardTables(warehouse, location["project"], location["dataset"])
+    folder = of.export or settings.ga4.export
+    if not folder:
+        raise BadInput(
+            "No export is named. Pass --export FOLDER, or set ga4.export in the settings."
+        )
+    return ExportFolder(folder)
+
+
+def _ga4_location(settings: Settings, of: PropertySettings) -> dict[str, Any]:
+    if of.stream:
+        return stream_location(settings, of, of.stream)
+    if google := settings.bigquery:
+        return {
+            "project": of.project or google.export_project or google.project,
+            "dataset": of.dataset or google.export_dataset or "",
+        }
+    return {"export": str(of.export or settings.ga4.export or "")}
+
+
+def _telemetry_source(settings: Settings, warehouse: Any) -> Source:
+    assert settings.telemetry
+    column = settings.telemetry.inserted_column
+    if settings.bigquery and settings.telemetry.table:
+        from latehits.sources.bigquery import TablePartitions
+
+        return TablePartitions(warehouse, settings.telemetry.table, column)
+    if not settings.bigquery and settings.telemetry.folder:
+        from latehits.sources.telemetry import TelemetryFiles
+
+        return TelemetryFiles(settings.telemetry.folder, column)
+    raise BadInput(f"Set telemetry.{'table' if settings.bigquery else 'folder'} in the settings.")
+
+
+def _telemetry_location(settings: Settings) -> dict[str, str]:
+    assert settings.telemetry
+    if settings.bigquery:
+        parts = (settings.telemetry.table or "..").rsplit(".", 2)
+        return dict(zip(("project", "dataset", "table"), parts, strict=True))
+    return {"folder": str(settings.telemetry.folder or "")}

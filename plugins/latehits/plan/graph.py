@@ -1,0 +1,249 @@
+"""The little that planning needs to know of a dbt project, readable without importing dbt."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from graphlib import TopologicalSorter
+from typing import Literal, NamedTuple, Self
+
+from latehits.errors import BadInput, suggestion
+
+# Stands for the pipeline's source among the inputs of a model.
+SOURCE = "@source"
+Shape = Literal["dated", "whole", "view", "seed"]
+
+
+def feed_input(feed: str) -> str:
+    """Stands for a feed: dated rows beside the source, which no run waits for or finds missing."""
+    return f"@feed:{feed}"
+
+
+def is_model(name: str) -> bool:
+    """Of an input, which may also be the source or a feed."""
+    return not name.startswith("@")
+
+
+class Place(NamedTuple):
+    """Where a table or a view is."""
+
+    schema: str
+    name: str
+
+
+class Input(NamedTuple):
+    """A change to `name` on a date can alter rows from `earlier` days before to `later` after."""
+
+    name: str
+    earlier: int
+    later: int
+
+
+@dataclass(frozen=True)
+class Model:
+    """A dbt model or seed."""
+
+    name: str
+    # dbt is told the file, since it would also take the name for a package or a folder.
+    file_name: str
+    relation: str | None
+    parents: list[str]
+    sources: list[str]
+    groups: list[str]
+    date_column: str | None
+    earlier: int
+    later: int
+    # A hash of all that can change its rows, other than its parents' rows.
+    definition: str
+    # What went into that hash, by label, so that a change can be named.
+    parts: dict[str, str] = field(default_factory=dict)
+    # What a ledger of format 1 calls this same definition.
+    former_definition: str | None = None
+    shape: Shape = "dated"
+    database: str = ""
+    schema: str = ""
+    table: str = ""
+    # The user's own: its failure holds back only itself and what depends on it.
+    is_custom: bool = False
+    # dbt writes it in place, since it cannot be drafted.
+    is_direct: bool = False
+    # It reads something that has no fingerprint.
+    is_volatile: bool = False
+    # It is a view, unless the warehouse already holds it as a table.
+    may_be_view: bool = False
+    # It carries its published rows over where a shard is gone.
+    keeps_rows: bool = False
+    # Of a reader that stages only the properties of one format.
+    format: str | None = None
+    # For a model that files rows under other dates than they arrive on: the model that lists those.
+    dates_listed_by: str | None = None
+    grants: dict[str, list[str]] = field(default_factory=dict)
+    is_mart: bool = False
+    # The column that a test holds to be unique.
+    key: str | None = None
+    # For staging that erasure filters: its columns by role, as dbt/macros/window/erasure.sql says.
+    erasure: dict[str, str] = field(default_factory=dict)
+    description: str = ""
+    # The description of each column that has one.
+    columns: dict[str, str] = field(default_factory=dict)
+    # The feed that it stages. Such a model has no other input.
+    feed: str | None = None
+    # It keeps the rows of a day that its feed no longer lists.
+    outlives_feed: bool = False
+
+    @property
+    def place(self) -> Place:
+        return Place(self.schema, self.table)
+
+    @property
+    def source_input(self) -> str:
+        """Stands for the part of the source that a reader stages."""
+        return f"{SOURCE}/{self.format}" if self.format else SOURCE
+
+    def takes(self, format: str | None) -> bool:
+        """Whether a reader stages a property of this format."""
+        return self.format is None or format in (None, self.format)
+
+    @property
+    def digest(self) -> str | None:
+        """The definition, for the models that `ops_ledger` keeps one of."""
+        return self.definition if self.shape in ("dated", "seed") else None
+
+    @property
+    def output(self) -> str:
+        """The name under which the ledger keeps the dates that hold its rows."""
+        return f"{self.name}/rows" if self.dates_listed_by else self.name
+
+
+@dataclass(frozen=True)
+class DataTest:
+    name: str
+    unique_id: str
+    models: list[str]
+    level: str
+    stored_in: str | None
+    # The model whose written dates it reads. None for a test that reads those of all its models.
+    attached_to: str | None = None
+    # A changed date can alter its verdict on this many days after.
+    later: int = 0
+
+
+class Graph:
+    def __init__(self, models: Iterable[Model], tests: Iterable[DataTest]) -> None:
+        named = {model.name: model for model in models}
+        order = TopologicalSorter({name: named[name].parents for name in sorted(named)})
+        self.models = {name: named[name] for name in order.static_order()}
+        self.tests = {test.name: test for test in tests}
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        stored = json.loads(text)
+        return cls((Model(**m) for m in stored["models"]), (DataTest(**t) for t in stored["tests"]))
+
+    def to_json(self) -> str:
+        parts = {"models": list(self.models.values()), "tests": list(self.tests.values())}
+        return json.dumps(parts, default=asdict)
+
+    @cached_property
+    def readers(self) -> list[str]:
+        """The models that read the source: staging."""
+        declared = [name for name, m in self.models.items() if m.sources and not m.is_custom]
+        return declared or [name for name, m in self.models.items() if not (m.parents or m.feed)]
+
+    def readers_of(self, format: str | None) -> list[str]:
+        return [name for name in self.readers if self.models[name].takes(format)]
+
+    @property
+    def digests(self) -> dict[str, str]:
+        return {name: model.digest for name, model in self.models.items() if model.digest}
+
+    @cached_property
+    def inputs(self) -> dict[str, list[Input]]:
+        """Whose dates each model is made from. Views are seen through, and seeds are definition."""
+        found: dict[str, list[Input]] = {}
+        whole = {name for name, model in self.models.items() if model.shape == "whole"}
+        for name, model in self.models.items():
+            direct = [Input(model.source_input, 0, 0)] * (name in self.readers)
+            direct += [Input(feed_input(model.feed), 0, 0)] if model.feed else []
+            for parent in (self.models[each] for each in model.parents):
+                if parent.shape == "view":
+                    direct += found[parent.name]
+                elif parent.shape != "seed":
+                    direct.append(Input(parent.output, 0, 0))
+            if model.shape == "dated":  # Only a model of the user's own project reads a whole one.
+                direct = [each for each in direct if each.name not in whole]
+            if not direct and model.shape == "dated":
+                direct = [Input(SOURCE, 0, 0)]
+            found[name] = sorted(
+                {Input(i.name, i.earlier + model.earlier, i.later + model.later) for i in direct}
+            )
+        return found
+
+    def as_stored(self, tables: Collection[Place]) -> "Graph":
+        """With each model that may be a view as one, unless it is among these tables."""
+        return Graph(
+            (
+                replace(m, shape="view") if m.may_be_view and m.place not in tables else m
+                for m in self.models.values()
+            ),
+            self.tests.values(),
+        )
+
+    def downstream(self, names: Collection[str]) -> list[str]:
+        """These models and all that depend on them, in an order that they can be built in."""
+        found: list[str] = []
+        for name, model in self.models.items():
+            if name in names or any(parent in found for parent in model.parents):
+                found.append(name)
+        return found
+
+    def upstream(self, names: Collection[str]) -> set[str]:
+        found = set(names)
+        for name in reversed(self.models):
+            if name in found:
+                found.update(self.models[name].parents)
+        return found
+
+    def select(self, words: Collection[str]) -> list[str]:
+        """The named groups and models with what is downstream of them; all if none is named."""
+        known = {group for model in self.models.values() for group in model.groups}
+        known |= set(self.models)
+        for word in words:
+            if word not in known:
+                raise BadInput(f"{word!r} is no group or model. {suggestion(word, known)}")
+        return self.downstream(
+            [n for n, m in self.models.items() if not words or {n, *m.groups} & set(words)]
+        )
+
+    def reach(self, name: str) -> tuple[int, int]:
+        """How many days before and after a range the model writes, as the window macro adds up."""
+        model = self.models[name]
+        inherited = [(0, 0), *map(self.reach, model.parents)]
+        earlier, later = map(max, zip(*inherited, strict=True))
+        return earlier + model.earlier, later + model.later
+
+    def owner(self, test: DataTest) -> str:
+        """A test counts towards the last of its models, and a custom one before any other."""
+        order = list(self.models)
+        return max(test.models, key=lambda name: (self.models[name].is_custom, order.index(name)))
+
+    def tests_of(self, names: Collection[str]) -> list[DataTest]:
+        return [test for test in self.tests.values() if self.owner(test) in names]
+
+    def only(self, names: Collection[str]) -> "Graph":
+        return Graph(
+            (self.models[name] for name in names),
+            (test for test in self.tests.values() if set(test.models) <= set(names)),
+        )
+
+    def with_levels(self, levels: Mapping[str, str]) -> "Graph":
+        for name in levels:
+            if name not in self.tests:
+                raise BadInput(f"test_levels: {name!r} is no test. {suggestion(name, self.tests)}")
+        return Graph(
+            self.models.values(),
+            (
+                replace(test, level=levels.get(name, test.level))
+                for name, test in self.tests.items()
+            ),
+        )

@@ -1,0 +1,98 @@
+"""The dbt project that ships with latehits, with the user's models and source categories added."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from latehits.errors import BadInput
+from latehits.plan.graph import Graph
+from latehits.project.custom_seeds import as_seed
+from latehits.project.dbt_project import DbtProject, files_in
+from latehits.project.source_categories import merged_seed
+from latehits.resources import resource
+from latehits.settings import Settings
+from latehits.settings.formats import Format
+
+_FOLDER = resource("dbt")
+_SEED = "seeds/ga4_source_categories.csv"
+# Where the data is has no bearing on the manifest.
+_LOCATIONS = ("properties", "telemetry_source")
+# A custom column travels beside the columns of these models, and their working columns.
+_PASSES_THEM_ON = re.compile(rb"custom_columns\(|sessions\.\*")
+_WORKING_COLUMNS = (
+    "activity_at", "activity_date", "activity_number", "ads_channel", "ended_timestamp",
+    "event_number", "follows_a_session", "follows_a_view", "is_ad_click", "is_arrival",
+    "is_bot_event", "is_internal_event", "is_marked_bot", "is_marked_engaged", "is_page_view",
+    "is_purchase", "is_screen_view", "is_session", "is_unattended", "left_out", "listed_source",
+    "session_gap_seconds", "session_scope", "source_category", "started_timestamp", "touch",
+    "touch_campaign", "touch_content", "touch_medium", "touch_origin", "touch_rank",
+    "touch_source", "touch_term",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, kw_only=True)
+class BundledProject(DbtProject):
+    settings: Settings
+    folder: Path = _FOLDER
+
+    reuses_manifest = True
+
+    def files(self) -> dict[str, bytes]:
+        files = super().files()
+        self._check_custom_columns(files)
+        if categories := self.settings.ga4.source_categories:
+            files[_SEED] = merged_seed(files[_SEED], categories)
+        if self.settings.custom_models:
+            files |= self._custom_files(self.settings.custom_models)
+        return files
+
+    def shaping_settings(self) -> Mapping[str, Any]:
+        return {key: value for key, value in self.vars["latehits"].items() if key not in _LOCATIONS}
+
+    def _custom_files(self, folder: Path) -> dict[str, bytes]:
+        """Each CSV is a seed, but for the source categories, which may be kept there too."""
+        categories = self.settings.ga4.source_categories
+        files = {}
+        for name, content in files_in(folder).items():
+            if not name.endswith(".csv"):
+                files[f"models/custom/{name}"] = content
+            elif Path(name).stem.isidentifier() and not (
+                categories and content == categories.file.read_bytes()
+            ):
+                files[f"seeds/custom/{name}"] = as_seed(name, content)
+        return files
+
+    def _check_custom_columns(self, files: Mapping[str, bytes]) -> None:
+        has_streams = any(each.stream for each in self.settings.ga4.properties)
+        folders = {"ga4", "arrivals"} if has_streams else {"ga4"}
+        taken = set(_WORKING_COLUMNS)
+        for name, sql in files.items():
+            is_model = name.startswith("models/") and name.endswith(".sql")
+            if is_model and Path(name).parent.name in folders and _PASSES_THEM_ON.search(sql):
+                described = files.get(name.removesuffix("sql") + "yml", b"").decode()
+                taken.update(re.findall(r"- name: (\w+)", described))
+        for custom in self.settings.ga4.custom_columns:
+            if custom.column in taken:
+                raise BadInput(
+                    f"ga4.custom_columns: latehits has a column {custom.column} of its own."
+                    f" Add `column: custom_{custom.column}` to give yours another name."
+                )
+
+
+def part_of(graph: Graph, pipeline: str) -> Graph:
+    """A pipeline's models: all that its source feeds, and what those need. GA4 takes any others."""
+
+    def fed_by(*sources: str) -> set[str]:
+        readers = [name for name, model in graph.models.items() if {*sources} & {*model.sources}]
+        return set(graph.downstream(readers))
+
+    ga4, telemetry = fed_by(*get_args(Format)), fed_by("telemetry")
+    if both := ga4 & telemetry:
+        raise BadInput(
+            f"{min(both)} reads both GA4 and telemetry, whose days are built apart, so it could not"
+            " be kept equal to a rebuild. Join them in a view outside latehits."
+        )
+    others = set(graph.models) - graph.upstream(telemetry)
+    return graph.only(graph.upstream(telemetry if pipeline == "telemetry" else others))

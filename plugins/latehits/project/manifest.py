@@ -1,0 +1,160 @@
+"""Condenses dbt's manifest.json into a `Graph`."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import PurePath
+from typing import Any
+
+from latehits.plan.graph import DataTest, Graph, Model, Shape
+from latehits.project.definitions import Node, definition_of, format_1_digest
+
+_BUILT = ("model", "seed", "snapshot")
+# What dbt can build under another name, to the same effect.
+_DRAFTABLE = ("replace_window", "table", "view", "seed")
+
+
+def graph_of(
+    manifest: Node,
+    settings: Mapping[str, Any],
+    variables: Mapping[str, Any] | None = None,
+    *,
+    is_bundled: bool = True,
+) -> Graph:
+    """`settings` are what the macro `setting` returns, and `variables` what `var` does."""
+    nodes = manifest["nodes"]
+    built = {
+        unique_id: node
+        for unique_id, node in nodes.items()
+        if node["resource_type"] in _BUILT and not _is_inlined(node)
+    }
+
+    def direct_inputs(node: Node) -> list[Node]:
+        return [nodes.get(i) or manifest["sources"][i] for i in node["depends_on"].get("nodes", [])]
+
+    def inputs(node: Node) -> Iterator[Node]:
+        for parent in direct_inputs(node):
+            yield from inputs(parent) if _is_inlined(parent) else [parent]
+
+    def parents(node: Node) -> list[str]:
+        return sorted({each["name"] for each in inputs(node) if each["unique_id"] in built})
+
+    def reach(node: Node, side: str) -> int:
+        inlined = (reach(each, side) for each in direct_inputs(node) if _is_inlined(each))
+        return int(_window(node).get(side, 0)) + max(inlined, default=0)
+
+    @cache
+    def follows_all_history(unique_id: str) -> bool:
+        return any(
+            shape(each) == "whole" or (shape(each) == "view" and follows_all_history(i))
+            for each in inputs(built[unique_id])
+            if (i := each["unique_id"]) in built
+        )
+
+    def shape(node: Node) -> Shape:
+        kind = node["config"]["materialized"]
+        if kind in ("seed", "view"):
+            return "seed" if kind == "seed" else "view"
+        if kind == "table" or node["config"]["meta"].get("all_history"):
+            return "whole"
+        # Any day can alter any row of such a parent, and so any date of its child.
+        is_whole = kind == "replace_window" and follows_all_history(node["unique_id"])
+        return "whole" if is_whole else "dated"
+
+    keys = {
+        node["attached_node"]: node["column_name"]
+        for node in nodes.values()
+        if (node.get("test_metadata") or {}).get("name") in ("key", "unique")
+        and node["column_name"]
+    }
+
+    def model(node: Node) -> Model:
+        config, path = node["config"], PurePath(node["original_file_path"])
+        sources = sorted({each["source_name"] for each in inputs(node) if "source_name" in each})
+        is_custom = is_bundled and path.parts[1:2] == ("custom",)
+        is_draftable = config["materialized"] in _DRAFTABLE and node.get("language") != "python"
+        definition, parts = definition_of(node, manifest, settings, variables or {})
+        return Model(
+            name=node["name"],
+            file_name=path.name,
+            relation=node["relation_name"],
+            parents=parents(node),
+            sources=sources,
+            groups=sorted(node["tags"]),
+            date_column=_window(node).get("date_column"),
+            earlier=reach(node, "earlier"),
+            later=reach(node, "later"),
+            definition=definition,
+            parts=parts,
+            former_definition=None if is_bundled else format_1_digest(node, manifest),
+            shape=shape(node),
+            database=node["database"],
+            schema=node["schema"],
+            table=node["alias"],
+            is_custom=is_custom,
+            is_direct=not (is_bundled and is_draftable),
+            is_volatile=not is_bundled or (is_custom and bool(sources)),
+            may_be_view=bool(config["meta"].get("may_be_view")),
+            format=config["meta"].get("format"),
+            keeps_rows="kept_by" in config["meta"],
+            dates_listed_by=config["meta"].get("dates_listed_by"),
+            feed=config["meta"].get("feed"),
+            outlives_feed=bool(config["meta"].get("outlives_feed")),
+            erasure=config["meta"].get("erasure", {}),
+            key=keys.get(node["unique_id"]),
+            grants=config.get("grants") or {},
+            is_mart=node["resource_type"] == "model" and node["fqn"][1] in ("marts", "custom"),
+            description=node["description"].strip(),
+            columns=_described_columns(node, settings),
+        )
+
+    def test(node: Node) -> DataTest:
+        attached = built.get(node.get("attached_node") or "")
+        return DataTest(
+            name=node["name"],
+            unique_id=node["unique_id"],
+            models=parents(node),
+            level=_level(node),
+            stored_in=node["relation_name"],
+            attached_to=attached["name"] if attached else None,
+            later=node["config"]["meta"].get("later", 0),
+        )
+
+    # dbt leaves the tests of a disabled model among the nodes, and only marks them.
+    enabled = [node for node in nodes.values() if node["config"]["enabled"]]
+    tests = [
+        test(node)
+        for node in enabled
+        if node["resource_type"] == "test" and parents(node)
+        if not node["config"]["meta"].get("is_for_preview")
+    ]
+    return Graph(map(model, built.values()), tests)
+
+
+def _described_columns(node: Node, settings: Mapping[str, Any]) -> dict[str, str]:
+    """Those of its YAML, and those that the settings add, as the macro `check_contract` does."""
+    meta = node["config"]["meta"]
+    columns = {name: each["description"].strip() for name, each in node["columns"].items()}
+    for each in settings.get("custom_columns", []) if "custom_columns" in meta else []:
+        if each["scope"] in meta["custom_columns"]:
+            columns[each["column"]] = f"A custom column of the {each['scope']}, from latehits.yml."
+    for statistic in meta.get("metrics", []):
+        for each in settings.get("telemetry", {}).get("metrics", []):
+            if statistic == "last" or each["type"] in ("int", "float"):
+                text = f"The {statistic} value of the metric {each['name']}, from latehits.yml."
+                columns[f"{statistic}_{each['name']}"] = text
+    return {name: text for name, text in columns.items() if text}
+
+
+def _is_inlined(node: Node) -> bool:
+    return bool(node["config"].get("materialized") == "ephemeral")
+
+
+def _window(node: Node) -> Mapping[str, Any]:
+    window: Mapping[str, Any] = node["config"]["meta"].get("window", {})
+    return window
+
+
+def _level(test: Node) -> str:
+    if test["config"]["severity"].lower() == "error":
+        return "block"
+    return "page" if test["config"]["meta"].get("level") == "page" else "warn"

@@ -1,0 +1,223 @@
+"""The page's charts, as the JSON that plotly.js draws."""
+
+import html
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from latehits.alerts.message import clip
+from latehits.dates import DateRange
+from latehits.report.calendar import LONGEST_MONTH, LOOKS, month_rows
+from latehits.report.lateness import LateChange
+from latehits.settings.ga4 import Thresholds
+from latehits.timeline import DayState
+from latehits.warehouses.base import Row
+
+Chart = dict[str, Any]
+
+_BLUE, _PALE_BLUE, _GREEN, _RED, _GREY = "#2f6fb3", "#dbe9f7", "#3a9668", "#d64541", "#b0b7bf"
+# Later is darker. The last colour takes all that is later still.
+_LATE_COLOURS = ("#fdd49e", "#fdae6b", "#f1803c", "#d94801", "#a63603", "#7f2704", "#3d1302")
+_MILLISECONDS_A_DAY = 86_400_000
+_MOST_DATE_TICKS, _MOST_ON_A_PHONE = 12, 4
+_LONGEST_LABEL_ON_A_PHONE = 16
+
+
+def calendar(states: Mapping[date, DayState]) -> Chart:
+    rows, order = month_rows(states), list(LOOKS)
+    cells = {
+        "type": "heatmap",
+        "x": list(range(1, LONGEST_MONTH + 1)),
+        "y": [row.label for row in rows],
+        "z": [[state and order.index(state) for state in row.cells] for row in rows],
+        "text": [[LOOKS[state].mark if state else "" for state in row.cells] for row in rows],
+        "customdata": [row.cells for row in rows],
+        "zmin": 0,
+        "zmax": len(order) - 1,
+        "colorscale": [[n / (len(order) - 1), LOOKS[s].colour] for n, s in enumerate(order)],
+        "showscale": False,
+        "xgap": 3,
+        "ygap": 3,
+        "texttemplate": "%{text}",
+        "textfont": {"size": 12, "color": "#1c2530"},
+        "hoverongaps": False,
+        "hovertemplate": "%{y}, day %{x}: %{customdata}<extra></extra>",
+    }
+    plain = {"showgrid": False, "zeroline": False, "ticks": ""}
+    # A stretch of months takes two lines.
+    labels = {"yaxis.tickvals": cells["y"]}
+    labels["yaxis.ticktext"] = [row.label.replace(" to ", " to<br>") for row in rows]
+    return _chart(
+        [cells],
+        narrow_traces={"xgap": 1, "textfont.size": 9},
+        narrow={"xaxis.tickvals": [1, 5, 10, 15, 20, 25, 30], **labels},
+        height=40 + 28 * len(rows),
+        xaxis={"side": "top", "tickvals": cells["x"], "tickangle": 0, **plain},
+        yaxis={"type": "category", "autorange": "reversed", **plain},
+    )
+
+
+def events(
+    counted: Mapping[date, int],
+    usual: Mapping[date, float],
+    period: DateRange,
+    thresholds: Thresholds,
+) -> Chart:
+    """`counted` holds the complete days. The band is drawn where the volume tests apply it."""
+    band = {
+        day: (expected * thresholds.band_low, expected * thresholds.band_high)
+        for day, expected in usual.items()
+        if expected >= thresholds.min_events
+    }
+    outside = {
+        day: count
+        for day, count in counted.items()
+        if day in band and not band[day][0] <= count <= band[day][1]
+    }
+    return _chart(
+        [
+            {
+                "type": "bar",
+                "name": "Expected band",
+                **_points({day: high - low for day, (low, high) in band.items()}),
+                "base": [low for low, _ in band.values()],
+                "customdata": list(band.values()),
+                "width": _MILLISECONDS_A_DAY,
+                "marker": {"color": _PALE_BLUE, "line": {"width": 0}},
+                "hovertemplate": "%{customdata[0]:,.0f} to %{customdata[1]:,.0f}",
+            },
+            {
+                "name": "Events",
+                **_points({day: counted.get(day) for day in period}),
+                "mode": "lines+markers",
+                "marker": {"color": _BLUE, "size": 5},
+            },
+            {
+                "name": "Outside the band",
+                **_points(outside),
+                "mode": "markers",
+                "marker": {"color": _RED, "size": 11, "symbol": "x"},
+            },
+        ],
+        **_by_day(period, "Events"),
+    )
+
+
+def channels(rows: Sequence[Row]) -> Chart:
+    ranked = sorted(rows, key=lambda row: -row["sessions"])
+
+    def bars(column: str, axis: str, colour: str, number: str) -> Chart:
+        return {
+            "type": "bar",
+            "orientation": "h",
+            "xaxis": axis,
+            "x": [float(row[column] or 0) for row in ranked],
+            "y": names,
+            "marker": {"color": colour},
+            "texttemplate": f"%{{x:{number}}}",
+            "textposition": "auto",
+            "textangle": 0,
+            "insidetextfont": {"color": "#fff"},
+            "cliponaxis": False,
+            "hoverinfo": "skip",
+        }
+
+    plain = {"side": "top", "showticklabels": False, "showgrid": False, "rangemode": "tozero"}
+    # plotly.js reads tags and entities in every label.
+    names = [html.escape(row["channel"], quote=False) for row in ranked]
+    short = [
+        html.escape(clip(r["channel"], _LONGEST_LABEL_ON_A_PHONE), quote=False) for r in ranked
+    ]
+    return _chart(
+        [bars("sessions", "x", _BLUE, ",.0f"), bars("revenue_usd", "x2", _GREEN, "$,.0f")],
+        narrow={"yaxis.tickvals": names, "yaxis.ticktext": short},
+        height=50 + 24 * len(ranked),
+        showlegend=False,
+        xaxis={"domain": [0, 0.45], "title": {"text": "Sessions"}, **plain},
+        xaxis2={"domain": [0.52, 0.97], "title": {"text": "Revenue, USD"}, **plain},
+        yaxis={"type": "category", "autorange": "reversed"},
+    )
+
+
+def records(rows: Sequence[Row], period: DateRange) -> Chart:
+    kinds = [
+        ("Kept", "kept", _BLUE),
+        ("Duplicates", "duplicates", _GREY),
+        ("Set aside", "aside", _RED),
+    ]
+    return _chart(
+        [
+            _bars(name, {r["inserted_date"]: r[column] for r in rows}, colour)
+            for name, column, colour in kinds
+        ],
+        **_by_day(period, "Rows"),
+    )
+
+
+def late_data(changes: Sequence[LateChange]) -> Chart:
+    latest = len(_LATE_COLOURS)
+    shares: dict[int, dict[date, float]] = {}
+    for change in changes:
+        days = shares.setdefault(min(change.days_late, latest), {})
+        days[change.day] = days.get(change.day, 0) + change.share
+    names = {1: "1 day late", latest: f"{latest} or more days late"}
+    layout = _by_day(DateRange.spanning(each.day for each in changes), "Share of the day's rows")
+    layout["yaxis"] |= {"tickformat": ".1~%"}
+    return _chart(
+        [
+            _bars(names.get(late, f"{late} days late"), days, _LATE_COLOURS[late - 1])
+            for late, days in sorted(shares.items())
+        ],
+        **layout,
+    )
+
+
+def _bars(name: str, values: Mapping[date, float], colour: str) -> Chart:
+    look = {"marker": {"color": colour}, "width": 0.8 * _MILLISECONDS_A_DAY}
+    return {"type": "bar", "name": name, **_points(values), **look}
+
+
+def _points(values: Mapping[date, float | None]) -> Chart:
+    return {"x": [str(day) for day in values], "y": list(values.values())}
+
+
+def _by_day(period: DateRange, measure: str) -> Chart:
+    def from_the_newest(most: int) -> list[str]:
+        return [str(day) for day in period][:: -len(period) // most]
+
+    ticks = {"tickvals": from_the_newest(_MOST_DATE_TICKS), "tickformat": "%b %-d"}
+    return {
+        "narrow": {"xaxis.tickvals": from_the_newest(_MOST_ON_A_PHONE), "yaxis.title.text": ""},
+        "height": 260,
+        "barmode": "relative",
+        "hovermode": "x unified",
+        "showlegend": True,
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "xaxis": {"type": "date", "hoverformat": "%a %Y-%m-%d", "showgrid": False, **ticks},
+        "yaxis": {
+            "title": {"text": measure, "standoff": 12},
+            "rangemode": "tozero",
+            "tickformat": ",~r",
+        },
+    }
+
+
+def _chart(
+    traces: Sequence[Chart], narrow: Chart, narrow_traces: Chart | None = None, **layout: Any
+) -> Chart:
+    """`narrow` and `narrow_traces` are what changes on a phone."""
+    shared = {
+        # With nothing to zoom or drag, a swipe scrolls the page.
+        "dragmode": False,
+        "font": {"family": "system-ui, sans-serif", "color": "#1c2530"},
+        "margin": {"l": 8, "r": 24, "t": 28, "b": 8},
+        "template": {
+            "layout": {
+                "xaxis": {"automargin": True, "fixedrange": True},
+                "yaxis": {"automargin": True, "fixedrange": True, "ticklabelstandoff": 6},
+            }
+        },
+    }
+    smaller = {"font.size": 10, "margin.l": 0, "margin.r": 16}
+    on_a_phone = {"traces": narrow_traces or {}, "layout": smaller | narrow}
+    return {"data": traces, "layout": shared | layout, "narrow": on_a_phone}

@@ -1,0 +1,101 @@
+"""What the page reads from the warehouse: a few small tables, over constant dates."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from latehits.dates import ONE_DAY, DateRange
+from latehits.ledger import CheckRecord, LoadRecord
+from latehits.plan.graph import DataTest
+from latehits.run.status import Status
+from latehits.warehouses.base import Row, on_dates
+
+DAYS_CHARTED = 90
+_LEVELS = ("block", "page", "warn")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    test: DataTest
+    has_run: bool
+    failures: list[CheckRecord]
+
+    @property
+    def days(self) -> list[date]:
+        return sorted({each.day for each in self.failures})
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Each list holds the rows of every property, and is empty if its model was never built."""
+
+    status: Status
+
+    @cached_property
+    def period(self) -> DateRange | None:
+        """The newest loaded days."""
+        loaded = [
+            day
+            for each in self.status.properties
+            for day, record in each.timeline.records.items()
+            if record.fingerprint
+        ]
+        if not loaded:
+            return None
+        return DateRange(max(min(loaded), max(loaded) - (DAYS_CHARTED - 1) * ONE_DAY), max(loaded))
+
+    @cached_property
+    def events(self) -> list[Row]:
+        return self.read("int_ga4__daily_counts", "event_date", "sum(events) as events")
+
+    @cached_property
+    def expected_events(self) -> list[Row]:
+        return self.read("int_ga4__expected_events", "event_date", "max(expected_events) as usual")
+
+    @cached_property
+    def channels(self) -> list[Row]:
+        totals = "sum(sessions) as sessions, sum(revenue_usd) as revenue_usd"
+        return self.read("fct_channel_daily", "channel", totals)
+
+    @cached_property
+    def records(self) -> list[Row]:
+        totals = (
+            "sum(versions) as kept, sum(duplicate_rows) as duplicates, sum(excluded_rows) as aside"
+        )
+        return self.read("int_telemetry__daily_counts", "inserted_date", totals)
+
+    @cached_property
+    def loads(self) -> list[LoadRecord]:
+        return self.status.pipeline.ledger.read(LoadRecord)
+
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        """Of every data test, the gravest first."""
+        pipeline = self.status.pipeline
+        failing = [each for each in pipeline.ledger.read(CheckRecord) if each.failing_rows]
+        verdicts = [
+            Verdict(
+                test,
+                self._is_built(pipeline.graph.owner(test)),
+                [each for each in failing if each.test == test.name],
+            )
+            for test in pipeline.graph.tests.values()
+        ]
+        return sorted(verdicts, key=lambda each: (_LEVELS.index(each.test.level), each.test.name))
+
+    def read(self, name: str, grain: str, totals: str, where: str = "true") -> list[Row]:
+        """A model's totals by property and grain: within the period, if it has dates."""
+        pipeline = self.status.pipeline
+        if not (self.period and name in pipeline.graph.models and self._is_built(name)):
+            return []
+        model, period = pipeline.graph.models[name], self.period
+        if model.date_column:
+            where += f" and {on_dates(model.date_column, list(period))}"
+        return pipeline.warehouse.query(
+            f"select property_id, {grain}, {totals} from {model.relation} where {where}"
+            f" group by property_id, {grain} order by property_id, {grain}"
+        )
+
+    def _is_built(self, name: str) -> bool:
+        inventory = self.status.inventory
+        return inventory.has_table(inventory.graph.models[name])

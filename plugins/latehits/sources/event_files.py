@@ -1,0 +1,160 @@
+"""A stream of events as a folder of files: Parquet, JSON, CSV, or tab-separated with no header.
+
+dbt/macros/dialect/arrivals_duckdb.sql reads them with the same options, and dates them alike.
+"""
+
+import gzip
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+
+from latehits.settings.layout import Layout
+from latehits.sources.data_files import Unfit, format_of, query_file
+from latehits.sources.dated_rows import FILES_REMEMBERED, DatedRows, Part, emptied
+
+log = logging.getLogger(__name__)
+
+_DATA_NAME = re.compile(
+    r".*\.(?:parquet|json|jsonl|ndjson|csv|tsv|txt|gz|avro)|part-[^.]*|[0-9]+", re.IGNORECASE
+)
+_QUOTES = """quote = '"', escape = '"'"""
+_TABS = r"delim = '\t', quote = '', escape = ''"
+_LONGEST_CAUSE = 200
+
+
+@dataclass(frozen=True)
+class EventFiles(DatedRows):
+    layout: Layout
+
+    setting = "the property's `export`, or --export"
+
+    def is_data(self, file: Path) -> bool:
+        return bool(_DATA_NAME.fullmatch(file.name)) and file.stem.lower() != "readme"
+
+    def parts(self, file: Path, size_and_time: tuple[int, int]) -> tuple[str, list[Part]]:
+        form, _, parts = _examined(file, self.layout, size_and_time)
+        return form, parts
+
+    def columns(self) -> set[str]:
+        """Those that any file has."""
+        files = {Path(file) for shard in self.shards().values() for file in shard.files}
+        return {
+            name
+            for file in files
+            for stat in [file.stat()]
+            for name in _examined(file, self.layout, (stat.st_size, stat.st_mtime_ns))[1]
+        }
+
+
+@lru_cache(maxsize=FILES_REMEMBERED)
+def _examined(
+    file: Path, layout: Layout, size_and_time: tuple[int, int]
+) -> tuple[str, Sequence[str], list[Part]]:
+    """Its format, its columns and its days."""
+    import duckdb
+
+    if not size_and_time[0]:
+        log.warning("%s", emptied(file))
+        return "", (), []
+    try:
+        form = _form(file, layout)
+        if not form:
+            return "", (), []
+        columns = _columns(file, form, layout)
+        if columns and (missing := layout.lacking(columns, only_required=True)):
+            raise Unfit(f"{file} {missing} Or move the file out of the folder.")
+        return form, columns, _days(file, form, columns, layout, size_and_time) if columns else []
+    except (duckdb.Error, EOFError, gzip.BadGzipFile) as error:
+        said = " ".join(line for line in str(error).splitlines()[:3] if "Original" not in line)
+        raise Unfit(
+            f"Cannot read {file} ({said[:_LONGEST_CAUSE].strip()}). Export it again, as Parquet or"
+            " as text in UTF-8, or move it out of the folder."
+        ) from None
+
+
+def _form(file: Path, layout: Layout) -> str:
+    """By its content, since streams are stored under any name. Empty if it holds no line."""
+    packing = format_of(file)
+    if packing == "parquet":
+        return packing
+    with gzip.open(file) if packing == "gzip" else file.open("rb") as stream:
+        line = next((each for each in stream if each.strip()), b"")
+    if not line:
+        return ""
+    if line.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise Unfit(f"{file} is in UTF-16. Save it as UTF-8.")
+    start = line.decode("utf-8-sig", "replace")
+    fields = start.lower().rstrip("\r\n").split("\t")
+    if start.lstrip().startswith(("{", "[")):
+        kind = "json"
+    elif not layout.headerless_fields or len(fields) < len(layout.headerless_fields) / 2:
+        kind = "csv"
+    else:
+        has_header = {each.strip('" ') for each in fields} & set(layout.arrival_columns)
+        kind = "csv" if has_header else "headerless"
+    return f"{kind} gzip" if packing == "gzip" else kind
+
+
+def _reader(form: str, columns: Sequence[str] = ()) -> str:
+    kind, _, packing = form.partition(" ")
+    if kind == "parquet":
+        return "read_parquet($1, hive_partitioning = false)"
+    given = f"$1, hive_partitioning = false, compression = '{packing or 'uncompressed'}'"
+    typed = ", ".join(f"{_quoted(name)}: 'varchar'" for name in columns)
+    if kind == "csv":
+        return f"read_csv({given}, header = true, all_varchar = true, {_QUOTES})"
+    if kind == "headerless":
+        return f"read_csv({given}, auto_detect = false, {_TABS}, columns = {{{typed}}})"
+    if not columns:
+        return f"read_json_objects({given}, format = 'auto')"
+    return f"read_json({given}, format = 'auto', records = true, columns = {{{typed}}})"
+
+
+def _columns(file: Path, form: str, layout: Layout) -> Sequence[str]:
+    if form.startswith("headerless"):
+        return layout.headerless_fields
+    if form.startswith("json"):
+        query = f"select distinct unnest(json_keys(json)) from {_reader(form)} order by 1"
+        return list({key.lower(): key for (key,) in query_file(query, file) if key}.values())
+    return [row[0] for row in query_file(f"describe select * from {_reader(form)}", file)]
+
+
+def _days(
+    file: Path, form: str, columns: Sequence[str], layout: Layout, size_and_time: tuple[int, int]
+) -> list[Part]:
+    present = {name.lower() for name in columns}
+    times = [name for name in layout.arrival_columns if name.lower() in present]
+    day = f"cast(coalesce({', '.join(map(_moment, times))}) as date)"
+    rows = f"from {_reader(form, columns)} as source_row group by all"
+    counted = query_file(f"select {day}, count(*), '' {rows}", file)
+    if len(counted) == 1:
+        counted = [(*counted[0][:2], size_and_time)]
+    else:  # So that adding to a file leaves its other days unchanged.
+        is_json = form.startswith("json")  # There, a key that one row adds is null in the others.
+        content = "json_merge_patch('{}', to_json(source_row))" if is_json else "source_row"
+        counted = query_file(f"select {day}, count(*), sum(hash({content})) {rows}", file)
+    parts = [Part(*row) for row in counted if isinstance(row[0], date) and row[0] != date.max]
+    if undated := sum(row[1] for row in counted) - sum(part.rows for part in parts):
+        named = " or ".join(times)
+        if not parts:
+            raise Unfit(
+                f"No row of {file} has a time in {named}. Write times as 2024-01-31 23:59:59 or as"
+                " a count since 1970, or move the file out of the folder."
+            )
+        log.warning("%s rows of %s have no time in %s, so no run loads them.", undated, file, named)
+    return parts
+
+
+def _moment(column: str) -> str:
+    value = f"trim(cast({_quoted(column)} as varchar))"
+    count = rf"nullif(regexp_extract({value}, '^(?:[0-9]{{3}}){{3,6}}[0-9](?:\.[0-9]*)?$'), '')"
+    micros = f"cast(substr(replace({count}, '.', '') || '000000', 1, 16) as bigint)"
+    return f"cast(try_cast({value} as timestamptz) as timestamp), make_timestamp({micros})"
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
