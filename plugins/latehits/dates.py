@@ -90,3 +90,20 @@ def widened(days: Iterable[date], earlier: int, later: int) -> set[date]:
     if not earlier and not later:
         return set(days)
     return {day for each in ranges_of(days) for day in each.widened(earlier, later)}
+
+
+def as_ranges(days: Iterable[date]) -> list[list[str]]:
+    """As JSON holds them."""
+    return [[str(each.start), str(each.end)] for each in ranges_of(days)]
+
+
+def days_in(ranges: Iterable[Iterable[str]]) -> set[date]:
+    return {day for ends in ranges for day in DateRange(*map(date.fromisoformat, ends))}
+
+
+def in_words(days: Iterable[date]) -> str:
+    """A few ranges, or else a count and the span."""
+    ranges = ranges_of(days)
+    if len(ranges) < 4:
+        return ", ".join(map(str, ranges)) or "no date"
+    return f"{sum(map(len, ranges)):,} days from {ranges[0].start} to {ranges[-1].end}"

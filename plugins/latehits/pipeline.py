@@ -1,25 +1,28 @@
 """A pipeline: sources, a dbt project and a warehouse. Nothing from here on knows of GA4."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from latehits.dates import ONE_DAY, DateRange
-from latehits.errors import BadInput
-from latehits.ledger import Days, Ledger
-from latehits.plan.graph import Graph
-from latehits.plan.inventory import Inventory
-from latehits.plan.migration import targets_of_format_1
-from latehits.plan.records import DayRecord, PublicationRecord
+from latehits.errors import BadInput, LatehitsError
+from latehits.facts import WrittenTable
+from latehits.ledger.migrations import upgrade
+from latehits.ledger.store import Ledger
+from latehits.plan.graph import Graph, Model
+from latehits.plan.state import State
 from latehits.project.dbt_project import DbtProject
 from latehits.project.outcome import Outcome
+from latehits.project.outside import with_outside
 from latehits.settings import AirflowSettings, AlertSettings, PipelineSettings
-from latehits.shards import Listing
-from latehits.sources.inspection import with_known_faults
+from latehits.shards import Inspectable, Listing
 from latehits.timeline import Property, Timeline
 from latehits.warehouses.base import Warehouse
+
+# Keeps `status` quick after a whole export has been copied again.
+_MOST_DAYS_INSPECTED_UNASKED = 10
 
 
 def _with_dbt(*arguments: Any, **options: Any) -> Outcome:
@@ -63,79 +66,78 @@ class Pipeline:
         if day > today:
             raise BadInput(f"{day} is in the future. Choose {today} or earlier.")
 
-    def timelines(
-        self,
-        day: date | None = None,
-        *,
-        as_of: datetime | None = None,
-        records: Days | None = None,
-    ) -> list[Timeline]:
-        """List the sources, and set the ledger beside them, or else `records`.
-
-        `day` is the run's date: by default the day before `as_of`, or now, in each property's zone.
-        """
+    def list_events(self, day: date | None = None, as_of: datetime | None = None) -> list[Timeline]:
+        """`day` is the run's date: by default the day before `as_of`, in each property's zone."""
         now = datetime.now(UTC)
-        as_of = min(as_of or now, now)
-        listing = [
-            Timeline(
-                each,
-                {day: shard for day, shard in shards.items() if each.covers(day)},
-                _own_records(each, records or {}),
-                self._lookback(each, day or each.today(as_of) - ONE_DAY),
-                now,
-                undated_faults=shards.undated_faults if isinstance(shards, Listing) else (),
-                feeds=cache(each.list_feeds),
+        timelines = []
+        for each in self.properties:
+            last = day or each.today(min(as_of or now, now)) - ONE_DAY
+            days = self.settings.lookback_days if each.lookback_days is None else each.lookback_days
+            timelines.append(
+                _listed(Timeline(each, {}, DateRange(last - days * ONE_DAY, last), now))
             )
-            for each in self.properties
-            for shards in [each.source.shards()]
-        ]
-        return self.inventory(listing).timelines if records is None else listing
+        return timelines
 
-    def inventory(self, listing: Sequence[Timeline]) -> Inventory:
-        """Reads the ledger and the warehouse's list of tables. Writes nothing."""
-        days, models = self.ledger.days(), self.graph.models.values()
-        held: dict[str, dict[date, str]] = {each.property.id: {} for each in listing}
-        for publication in sorted(self.ledger.read(PublicationRecord), key=lambda p: p.number):
-            for property_id, own in publication.held.items():
-                held.get(property_id, {}).update((date.fromisoformat(d), f) for d, f in own.items())
-        listed = [
-            with_known_faults(
-                replace(t, records=_own_records(t.property, days), held=held[t.property.id])
-            )
-            for t in listing
-        ]
-        for each in listed:
-            self._refuse_other_format(each)
-        covered = {(t.property.id, day) for t in listed for day in t.records}
-        can_prune = any(model.keeps_rows for model in models)
-        leftovers = [r for key, r in days.items() if r.fingerprint and key not in covered]
+    def list_feeds(self, events: Sequence[Timeline]) -> list[Timeline]:
+        """One that cannot be read stays as it was loaded, and keeps nothing else out."""
+        timelines = []
+        for each in events:
+            for feed in each.property.feeds:
+                empty = Timeline(each.property, {}, each.lookback, each.now, feed=feed)
+                try:
+                    timelines.append(_listed(empty))
+                except LatehitsError as error:
+                    timelines.append(replace(empty, undated_faults=[str(error)]))
+        return timelines
 
+    def state(self, listing: Sequence[Timeline] | None = None) -> State:
+        """As the ledger has it, in whichever format. Writes nothing."""
+        state = self.stored_state(listing)
+        return self.inspected(state.after(upgrade(state)))
+
+    def stored_state(self, listing: Sequence[Timeline] | None = None) -> State:
+        if listing is None:
+            listing = [*(events := self.list_events()), *self.list_feeds(events)]
+        facts, models = self.ledger.facts(), self.graph.models.values()
         here = [model for model in models if model.database == self.warehouse.database]
-        found = self.warehouse.tables({model.schema for model in here})
+        schemas = {each.table_schema for each in facts.of(WrittenTable)}
+        found = self.warehouse.tables(schemas | {model.schema for model in here})
         # A user's own project may keep its tables elsewhere than the ledger, out of sight.
         stored = {*found, *(model.place for model in models if model not in here)}
         graph = self.graph.as_stored([place for place, is_view in found.items() if not is_view])
-        inventory = Inventory(graph, listed, leftovers * can_prune, self.ledger.targets(), stored)
-        if not inventory.recorded and any(each.model_hashes for each in days.values()):
-            return replace(inventory, recorded=targets_of_format_1(inventory))
-        return inventory
+        graph = with_outside(graph, self.warehouse)
+        return State(graph, listing, facts, stored)
 
-    def _refuse_other_format(self, of: Timeline) -> None:
-        """The rows that another format's reader loaded would stay beside the new ones."""
-        readers, models = self.graph.readers_of(of.property.format), self.graph.models
-        for record in of.records.values() if of.property.format else ():
-            built = record.model_hashes if record.fingerprint else {}
-            has_other_reader = any(name not in models or models[name].format for name in built)
-            if has_other_reader and not built.keys() & readers:
+    def inspected(self, state: State, days: Collection[date] = ()) -> State:
+        """Reads these days' newer shards through, so that a damaged one fails no other day."""
+        _refuse_other_format(state)
+        listing = []
+        for listed, each in zip(state.listing, state.timelines, strict=True):
+            passed_over = sorted(each.newer & state.unfinished.keys())
+            asked = each.newer.intersection([*days, *passed_over[-_MOST_DAYS_INSPECTED_UNASKED:]])
+            if asked and isinstance(source := each.source, Inspectable):
+                read = {day: source.inspected(each.shards[day]) for day in asked}
+                listed = replace(listed, shards={**listed.shards, **read})
+            listing.append(listed)
+        return state if listing == list(state.listing) else replace(state, listing=listing)
+
+
+def _listed(empty: Timeline) -> Timeline:
+    found = empty.source.shards()
+    last_day = empty.today + ONE_DAY  # Allows for a zone that is set wrong.
+    shards = {d: each for d, each in found.items() if empty.property.covers(d) and d <= last_day}
+    if not isinstance(found, Listing):
+        return replace(empty, shards=shards)
+    return replace(empty, shards=shards, undated_faults=found.faults, set_aside=found.set_aside)
+
+
+def _refuse_other_format(state: State) -> None:
+    """The rows that another format's reader loaded would stay beside the new ones."""
+    for each in (each for each in state.events if each.property.format):
+        for name in {load.reader for load in each.loads.values()}:
+            reader: Model | None = state.graph.models.get(name)
+            if not (reader and reader.stages(each.property.format)):
                 raise BadInput(
-                    f"The property {of.property.id} was not loaded as {of.property.format}."
+                    f"The property {each.id} was not loaded as {each.property.format}."
                     " Name its format with --format or in the settings, or give it a new id."
                 )
-
-    def _lookback(self, of: Property, day: date) -> DateRange:
-        days = self.settings.lookback_days if of.lookback_days is None else of.lookback_days
-        return DateRange(day - days * ONE_DAY, day)
-
-
-def _own_records(of: Property, records: Days) -> dict[date, DayRecord]:
-    return {day: r for (owner, day), r in records.items() if owner == of.id and of.covers(day)}

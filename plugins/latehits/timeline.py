@@ -1,26 +1,17 @@
-"""One property's days: what the source holds, beside what the ledger says was built."""
+"""One source's days: what it holds now, beside what was loaded from it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import date, datetime, time, timedelta
-from enum import StrEnum
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from latehits.dates import ONE_DAY, DateRange
-from latehits.errors import LatehitsError
-from latehits.plan.records import DayRecord
-from latehits.shards import RANKS, Shard, Source, fingerprint_of
+from latehits.facts import LOST, Load
+from latehits.shards import RANKS, Shard, Source, change_of, fingerprint_of, rows_in
 
 _DAYS_TO_EXPECT_A_DAILY_SHARD = 7
 _DAYS_TO_WAIT_FOR = 2
-
-
-@dataclass(frozen=True)
-class FeedListing:
-    shards: dict[str, list[Shard]] = field(default_factory=dict)
-    # Why a source cannot be read, after its feed's name. It must not keep the events out.
-    faults: list[tuple[str, str]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -37,18 +28,8 @@ class Property:
     format: str | None = None
     # The events of a date go on into the source's next day.
     spills_over: bool = False
-    # Each source of a feed, after the feed's name.
-    feeds: Sequence[tuple[str, Source]] = ()
-
-    def list_feeds(self) -> FeedListing:
-        listed = FeedListing()
-        for name, source in self.feeds:
-            try:
-                shards = [each for each in source.shards().values() if self.covers(each.day)]
-                listed.shards.setdefault(name, []).extend(shards)
-            except LatehitsError as error:
-                listed.faults.append((name, str(error)))
-        return listed
+    # Dated rows beside the events, which no run waits for. Each is named `feed/which source`.
+    feeds: Mapping[str, Source] = field(default_factory=dict)
 
     def today(self, now: datetime) -> date:
         return now.astimezone(ZoneInfo(self.timezone)).date()
@@ -57,97 +38,73 @@ class Property:
         return self.start_date is None or day >= self.start_date
 
 
-class DayState(StrEnum):
-    FINAL = "final"
-    PROVISIONAL = "provisional"
-    EMPTY = "empty"
-    MISSING = "missing"
-    NEW = "new"
-    UNFINISHED = "unfinished"
-    RESTATED = "restated"
-    STALE = "stale"
-    UNREADABLE = "unreadable"
-
-
 @dataclass(frozen=True)
 class Timeline:
     property: Property
     shards: Mapping[date, Shard]
-    records: Mapping[date, DayRecord]
     # Ends on the run's date, the newest day to load.
     lookback: DateRange
     now: datetime
-    # From the ledger's targets: the days that stand for a date whose inputs differ, and the models
-    # whose definition differs. Without them, the day's own record is all that is known.
-    behind: Collection[date] = ()
-    stale: Mapping[date, Collection[str]] | None = None
+    _: KW_ONLY
+    # One of the property's `feeds`. Empty for its events.
+    feed: str = ""
+    loads: Mapping[date, Load] = field(default_factory=dict)
     # The fingerprints whose loading was undone.
-    held: Mapping[date, str] = field(default_factory=dict)
-    # Of files whose days are not known.
+    held: Mapping[date, Collection[str]] = field(default_factory=dict)
+    # Of what belongs to no known day: why it cannot be read, and which rows no run loads.
     undated_faults: Sequence[str] = ()
-    # Lists the feeds when first called, since that can take a query, and waiting needs none.
-    feeds: Callable[[], FeedListing] = FeedListing
+    set_aside: Sequence[str] = ()
+
+    @cached_property
+    def id(self) -> str:
+        return f"{self.property.id}/{self.feed}" if self.feed else self.property.id
+
+    @cached_property
+    def source(self) -> Source:
+        return self.property.feeds[self.feed] if self.feed else self.property.source
 
     @cached_property
     def today(self) -> date:
         return self.property.today(self.now)
 
     @cached_property
-    def known_days(self) -> set[date]:
-        """Those with a shard, loaded rows or work left. Being reprocessed in vain is not enough."""
-        marked = (day for day, r in self.records.items() if r.fingerprint or r.pending_models)
-        return {*self.shards, *marked}
-
-    @cached_property
     def days(self) -> list[date]:
-        """From the first day that anything is known of, to the last that has ended or begun."""
-        known = [day for day in self.known_days if day <= self.today]
-        if not known:
-            return []
-        last = max(*known, self.lookback.end)
-        return [day for day in DateRange(min(known), last) if self.property.covers(day)]
+        """From the first day with data to the last that has ended or begun."""
+        known = [day for day in {*self.shards, *self.loads} if day <= self.today]
+        return list(DateRange(min(known), max(*known, self.lookback.end))) if known else []
+
+    # What staging would read
 
     def readable_shard(self, day: date) -> Shard | None:
-        """The shard that staging would read now. Without one, the day's loaded rows stay."""
-        return None if self.fault(day) else self._offered_shard(day)
+        """Without one, the day's loaded rows stay."""
+        return None if day in self.faults or day in self.expired else self.shards.get(day)
 
-    def newer_shard(self, day: date) -> Shard | None:
-        """That shard, unless it is the one already loaded."""
-        shard = self.readable_shard(day)
-        return None if shard is None or self._has_loaded(shard) else shard
-
-    def fault(self, day: date) -> str:
-        """Why the day's shard is not read, if there is one that should be."""
-        shard, record = self._offered_shard(day), self.records.get(day)
-        if shard and shard.doubt and record and not self._has_loaded(shard):
-            is_loss = (shard.rows or 0) < (record.source_rows or 0)
-            return shard.fault or shard.doubt * is_loss
-        return shard.fault if shard else ""
-
-    def faults(self, within: DateRange | None = None) -> list[str]:
-        days = [day for day in sorted(self.shards) if within is None or day in within]
-        undated = [*self.undated_faults, *(fault for _, fault in self.feeds().faults)]
-        return list(dict.fromkeys(filter(None, [*map(self.fault, days), *undated])))
-
-    def cause_of(self, fault: str) -> str:
-        """Under which people are told of it, for as long as it lasts."""
-        return f"file/{self.property.id}/{fingerprint_of(fault)}"
-
-    def is_loaded(self, day: date) -> bool:
-        return day in self.records and self.records[day].fingerprint is not None
+    @cached_property
+    def newer(self) -> set[date]:
+        """The days whose readable shard is not the one that is loaded."""
+        return {day for day in self._changed if self.readable_shard(day)}
 
     def is_held(self, day: date) -> bool:
         """Whether someone undid the loading of this very shard."""
-        shard = self.newer_shard(day) if day in self.held else None
-        return shard is not None and shard.fingerprint == self.held[day]
+        return day in self.newer and self.shards[day].fingerprint in self.held.get(day, ())
 
-    def is_unfinished(self, day: date) -> bool:
-        record = self.records.get(day)
-        return day in self.behind or bool(record and record.pending_models)
+    @cached_property
+    def expired(self) -> set[date]:
+        """The loaded days that have left the source, wholly or in part, with nothing in return."""
+        shrunk = {day for day in self._changed if self._has_shrunk(day)}
+        return shrunk | (set() if self.undated_faults else self.loads.keys() - self.shards.keys())
 
-    def is_outstanding(self, day: date) -> bool:
-        """Whether a run builds the day unasked."""
-        return self.is_unfinished(day) or not (self.newer_shard(day) is None or self.is_held(day))
+    @cached_property
+    def faults(self) -> dict[date, str]:
+        """Why a shard that should be read is not."""
+        found = {day: self._fault(day) for day in sorted(self._changed - self.expired)}
+        return {day: fault for day, fault in found.items() if fault}
+
+    def cause_of(self, fault: str) -> str:
+        """Under which people are told of it, for as long as it lasts."""
+        return f"{'feed' if self.feed else 'file'}/{self.property.id}/{fingerprint_of(fault)}"
+
+    # What is awaited
 
     def is_complete(self, day: date) -> bool:
         """Whether the day has ended and its shard has landed, even if that has since expired."""
@@ -163,9 +120,6 @@ class Timeline:
         is_recent = self.today - _DAYS_TO_WAIT_FOR * ONE_DAY <= day < self.today
         return is_recent and self.property.covers(day) and self._last_complete_day < day
 
-    def has_data(self, day: date) -> bool:
-        return self._kind(day) is not None
-
     def is_closed(self, day: date) -> bool:
         """Whether the day has left the lookback with a later shard there, so none is awaited."""
         return day < self.lookback.start and day < self._last_complete_day
@@ -175,60 +129,64 @@ class Timeline:
         end = datetime.combine(day + ONE_DAY, time(), ZoneInfo(self.property.timezone))
         return self.now - end
 
-    def state(self, day: date, digests: Mapping[str, str] | None = None) -> DayState:
-        """With `digests`, a day that was built with other SQL or settings is stale."""
-        record = self.records.get(day)
-        if self.is_unfinished(day):
-            return DayState.UNFINISHED
-        if self.fault(day):
-            return DayState.UNREADABLE
-        if record is None or record.fingerprint is None:
-            if day in self.shards:
-                return DayState.NEW
-            return DayState.EMPTY if self.is_closed(day) else DayState.MISSING
-        if self.newer_shard(day):
-            return DayState.RESTATED
-        if digests and self.stale_models(day, digests):
-            return DayState.STALE
-        return DayState.FINAL if day < self.lookback.start else DayState.PROVISIONAL
-
-    def stale_models(self, day: date, digests: Mapping[str, str]) -> set[str]:
-        record = self.records.get(day)
-        if record is None or record.fingerprint is None:
-            return set()
-        hashed = (name for name, each in digests.items() if record.model_hashes.get(name) != each)
-        stale = hashed if self.stale is None else self.stale.get(day, ())
-        return set(stale).difference(record.pending_models)
-
-    def is_settled(self, day: date) -> bool:
-        return self.state(day) in (DayState.FINAL, DayState.EMPTY)
-
-    def checkpoint(self) -> date | None:
-        """The newest day up to which all are final, or closed as empty."""
-        checkpoint = None
-        for day in self.days:
-            if not self.is_settled(day):
-                break
-            checkpoint = day
-        return checkpoint
-
     @cached_property
     def _last_complete_day(self) -> date:
         return next((day for day in reversed(self.days) if self.is_complete(day)), date.min)
 
-    def _offered_shard(self, day: date) -> Shard | None:
-        """None if it is of a lesser kind than the one whose rows are loaded."""
-        shard, record = self.shards.get(day), self.records.get(day)
-        if shard and record and record.shard_kind and record.loaded_rows != 0:
-            return shard if RANKS[shard.kind] >= RANKS[record.shard_kind] else None
-        return shard
-
-    def _has_loaded(self, shard: Shard) -> bool:
-        record = self.records.get(shard.day)
-        return bool(
-            record and record.fingerprint in (shard.fingerprint, *shard.former_fingerprints)
-        )
-
     def _kind(self, day: date) -> str | None:
-        shard, record = self.newer_shard(day), self.records.get(day)
-        return shard.kind if shard else record.shard_kind if record else None
+        if day in self.newer:
+            return self.shards[day].kind
+        return self.loads[day].kind if day in self.loads else None
+
+    @cached_property
+    def _changed(self) -> set[date]:
+        return {
+            day
+            for day, shard in self.shards.items()
+            if shard.fault
+            or not (load := self.loads.get(day))
+            or load.definition == LOST
+            or load.fingerprint not in (shard.fingerprint, *shard.former_fingerprints)
+        }
+
+    def _with_rows(self, day: date) -> Load | None:
+        """The day's load, if it has rows to lose."""
+        load = self.loads.get(day)
+        return load if load and load.definition != LOST and load.loaded_rows != 0 else None
+
+    def _has_shrunk(self, day: date) -> bool:
+        shard, load = self.shards[day], self.loads.get(day)
+        if not load or load.definition == LOST or self._doubt(day):
+            return False
+        if self._with_rows(day) and RANKS[shard.kind] < RANKS[load.kind]:
+            return True
+        # Retention cuts from the old end, so it has left no earlier day as it was.
+        is_trimmed = shard.can_be_trimmed and day < self._oldest_unchanged_day
+        if is_trimmed and rows_in(shard.parts.values()) < rows_in(load.parts.values()):
+            return True
+        return change_of(load.parts, shard.parts) == "shrunk"
+
+    @cached_property
+    def _oldest_unchanged_day(self) -> date:
+        return min(self.shards.keys() - self._changed, default=date.max)
+
+    def _doubt(self, day: date) -> str:
+        shard = self.shards[day]
+        return shard.doubt if self._has_fewer_rows(day) else ""
+
+    def _has_fewer_rows(self, day: date) -> bool:
+        load = self._with_rows(day)
+        return bool(load and (self.shards[day].rows or 0) < (load.source_rows or 0))
+
+    def _fault(self, day: date) -> str:
+        shard, load = self.shards[day], self._with_rows(day)
+        if shard.fault or self._doubt(day) or not load or RANKS[shard.kind] > RANKS[load.kind]:
+            return shard.fault or self._doubt(day)
+        # A ledger of format 2 knew no parts, so there only the count can show a loss.
+        has_lost = not load.parts and shard.parts and shard.rows and self._has_fewer_rows(day)
+        if not has_lost and change_of(load.parts, shard.parts) != "unclear":
+            return ""
+        return (
+            f"{self.source.name} has changed on {day}, and lacks rows that were loaded from it,"
+            " so those stay. Restore its files or, if it is right, reprocess that day with --prune."
+        )

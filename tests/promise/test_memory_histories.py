@@ -4,18 +4,11 @@ from random import Random
 
 import pytest
 
-from latehits.cli import building
 from latehits.plan.graph import Place
 from latehits.run.status import status_of
 from tests.promise.memory.history import STEPS, History, day
 
 LENGTH = 6
-
-
-@pytest.fixture(autouse=True)
-def _no_terminal(monkeypatch):
-    """Drawing would take longer than building."""
-    monkeypatch.setattr(building, "say", lambda *_: None)
 
 
 def live(seed, understated=None):

@@ -12,8 +12,8 @@ import yaml
 from latehits.cli.building import run_daily, run_reprocess
 from latehits.cli.options import Target
 from latehits.dates import DateRange, parse_day
-from latehits.ledger import CheckRecord
-from latehits.plan.planner import Reprocess, split_names
+from latehits.facts import Check
+from latehits.plan.request import Request, split_names
 from latehits.settings.marts import Marts
 
 # Compiled copies are named by their content, so all tests can share them.
@@ -48,7 +48,7 @@ class Site:
         return Target(self.config, name or self.name).compiled_pipeline()
 
     def reprocess(self, start, end, *, pipeline=None, select="", reason="", **options):
-        request = Reprocess(DateRange.parse(start, end), select=split_names(select), **options)
+        request = Request(DateRange.parse(start, end), select=split_names(select), **options)
         run_reprocess(self.pipeline(pipeline), request, reason, dry_run=False)
 
     def run(self, day=None, *, pipeline=None, intraday=False):
@@ -91,7 +91,7 @@ class Site:
 
     def checks(self, pipeline=None):
         """The data tests that fail, as ledger records: test, property_id, day, level, ..."""
-        return [c for c in self.pipeline(pipeline).ledger.read(CheckRecord) if c.failing_rows]
+        return [c for c in self.pipeline(pipeline).ledger.read(Check) if c.failing_rows]
 
 
 class _Dumper(yaml.SafeDumper):

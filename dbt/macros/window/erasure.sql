@@ -5,12 +5,16 @@
        meta:
          erasure: {pipeline: ga4, user: user_id, device: user_pseudo_id, counted_in: shard_excluded_rows}
 
-   `user` and `device` name its id columns, and one is enough. The optional `counted_in` is a column that is
+   `device` and the optional `user` name its id columns. The optional `counted_in` is a column that is
    the same on each row of a property's day. It grows by the `source_copies` of the rows that leave. #}
 
 {# The table of erased ids, or none if the model has no ids or nothing was ever erased. #}
 {% macro erasure_list() %}
-  {% for schema in ([target.schema, target.schema ~ '_ops'] if config.meta_get('erasure') else []) %}
+  {% if not config.meta_get('erasure') %}{{ return(none) }}{% endif %}
+  {% if latehits.latehits_plan() %}
+    {{ return(latehits.latehits_plan().erasures and latehits.relation_at(latehits.latehits_plan().erasures)) }}
+  {% endif %}
+  {% for schema in [target.schema ~ '_ops', target.schema] %}
     {% set table = adapter.dispatch('find_table', 'latehits')(schema, 'ops_erasures') %}
     {% if table %}{{ return(table) }}{% endif %}
   {% endfor %}
@@ -24,20 +28,38 @@
   {{ return(tables | selectattr('identifier', 'eq', name) | first or none) }}
 {% endmacro %}
 
-{# A query of `rows` with `is_erased`. An erased user who returns on a new device takes that device's day along. #}
+{# A query of `rows` with `is_erased`. A user takes along the anonymous rows of their devices, also of a new one
+   that they return on, but not those in the session of someone else who is signed in. #}
 {% macro marking_erased(rows, erased, window) -%}
   {%- set own = config.meta_get('erasure') -%}
+  {%- set owner = 'property_id' if 'property_id' in model.columns else "'default'" -%}
+  {%- set is_scoped = 'property_id' in latehits.table_columns(erased) | map(attribute='name') -%}
+  {%- set session = ['ga_session_id', 'tracker_session_id'] | select('in', model.columns) | first -%}
+  {%- set its_day = 'partition by ' ~ [owner, window.date_column, own.device] | join(', ') -%}
   select
     *,
     has_erased_user or has_erased_device
-    {%- if own.get('user') and own.get('device') %}
-      or ({{ own.device }} is not null and max(has_erased_user) over (partition by {{ window.date_column }}, {{ own.device }}))
+    {%- if own.get('user') %} or (
+      {{ own.user }} is null and {{ own.device }} is not null
+      and (has_erased_anonymous or max(has_erased_user) over ({{ its_day }}))
+      {%- if session %}
+      and (
+        {{ session }} is null
+        or max(has_erased_user) over ({{ its_day }}, {{ session }})
+        or count({{ own.user }}) over ({{ its_day }}, {{ session }}) = 0
+      )
+      {%- endif %}
+    )
     {%- endif %} as is_erased
   from (
     select *
-      {%- for kind in ['user', 'device'] %},
-      {% if own.get(kind) -%}
-        coalesce({{ own[kind] }} in (select id from {{ erased }} where pipeline = '{{ own.pipeline }}' and kind = '{{ kind }}'), false)
+      {%- for kind, column in {'user': own.get('user'), 'device': own.device, 'anonymous': own.device}.items() %}
+      {%- set listed -%}
+        (select {{ 'property_id' if is_scoped else "''" }} || '/' || id from {{ erased }}
+        where pipeline = '{{ own.pipeline }}' and kind = '{{ kind }}')
+      {%- endset %},
+      {% if column -%}
+        coalesce('/' || {{ column }} in {{ listed }} or {{ owner }} || '/' || {{ column }} in {{ listed }}, false)
       {%- else %}false{% endif %} as has_erased_{{ kind }}
       {%- endfor %}
     from ({{ rows }}
@@ -67,7 +89,8 @@
       ) as counted
     {%- endset -%}
   {%- endif -%}
-  select * except (has_erased_user, has_erased_device, is_erased) from ({{ marked }}) as marked where not is_erased
+  select * except (has_erased_user, has_erased_device, has_erased_anonymous, is_erased)
+  from ({{ marked }}) as marked where not is_erased
 {%- endmacro %}
 {% macro bigquery__finish_erasing(erased, window) %}{% endmacro %}
 

@@ -1,5 +1,5 @@
 {# The plan that latehits passes: which dates each model writes, where to, and from which shards.
-   latehits/run/flow/plan_var.py makes it. It is empty when dbt is run by hand. #}
+   latehits/run/plan_var.py makes it. It is empty when dbt is run by hand. #}
 {% macro latehits_plan() %}{{ return(var('latehits_plan', {})) }}{% endmacro %}
 
 {% macro planned(name) %}{{ return(latehits.latehits_plan().get('models', {}).get(name)) }}{% endmacro %}

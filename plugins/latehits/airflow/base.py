@@ -1,4 +1,4 @@
-"""What every latehits task shares."""
+"""What every latehits task shares. Each calls one step of the run."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -9,71 +9,74 @@ from airflow.sdk import BaseOperator, Context
 
 from latehits.airflow.compat import AirflowFailException
 from latehits.airflow.notifier import Failed, Refused, on_call
-from latehits.airflow.params import run_of
-from latehits.dates import DateRange
-from latehits.errors import BadInput
+from latehits.airflow.params import caller_of, request_of
+from latehits.errors import BadInput, LatehitsError
+from latehits.facts import Attempt
 from latehits.pipeline import Pipeline
-from latehits.run.flow import BuildFailed, Flow
-from latehits.run.flow.batch import Batch
-from latehits.run.tally import Tally
+from latehits.plan.state import State
+from latehits.run.outcome import RunFailed, has_published, in_all
+from latehits.run.run import Run
 
 
-class FlowOperator(BaseOperator):
+class RunOperator(BaseOperator):
     shallow_copy_attrs: Sequence[str] = ("pipeline",)
 
     def __init__(self, *, pipeline: Pipeline, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.pipeline = pipeline
 
-    def flow(self, context: Context) -> Flow:
-        with refusing():
-            return Flow(self.pipeline, run_of(context))
+    def run_in(self, context: Context, return_within: float = 0) -> Run:
+        with self.refusing():
+            request, caller = request_of(context), caller_of(context)
+            return Run(self.pipeline, request, caller, say=self.say, return_within=return_within)
 
-    def carry_out(self, context: Context, flow: Flow, batch: Batch) -> None:
-        """Call it in the flow's turn: the last try pages there, while the ledger is at hand."""
-        attempt = context["ti"]
+    def fail_on(self, context: Context, run: Run, state: State, failed: Sequence[Attempt]) -> None:
+        """Call it in the run's turn: the last try pages there, while the ledger is at hand."""
+        if not failed:
+            return
+        error, task = RunFailed(failed, run.way_on(failed[0])), context["ti"]
+        # A retry would pay for the same rows and fail the same tests, or meet the same file.
+        is_certain = all(not cause.startswith("error/") for each in failed for cause in each.causes)
+        if task.try_number <= task.max_tries and not is_certain:
+            raise error
         try:
-            batch.carry_out()
-        except BuildFailed as error:
-            if attempt.try_number <= attempt.max_tries and not error.is_certain:
-                raise
-            try:
-                on_call(flow, context).page_failure(error)
-            except BadInput as unusable:
-                self.log.error("The page was not sent. %s", unusable)
-            raise Failed(str(error)) from None
+            on_call(self.pipeline, context).page_failures(state, run.request, failed)
+        except BadInput as unusable:
+            self.log.error("The page was not sent. %s", unusable)
+        raise self.failure(Failed, str(error))
 
-    def build(
-        self, context: Context, dates: DateRange, models: Sequence[str], return_within: float = 0
-    ) -> Tally:
-        """Build a range in one turn."""
-        from latehits.project.runner import warm_up
-
-        flow = self.flow(context)
-        warm_up(self.pipeline.project)
-        with flow.turn(return_within):
-            batch = flow.batch(flow.order(dates, models))
-            self.carry_out(context, flow, batch)
-        return Tally.of(batch)
+    def close(self, context: Context, run: Run) -> None:
+        """The run's last step. If anything was published, the asset is updated."""
+        run.on_call = on_call(self.pipeline, context)
+        try:
+            state = run.close()
+        except RunFailed as error:
+            raise self.failure(Failed, str(error)) from None
+        self.say(in_all(state, run.caller.id, self.pipeline.warehouse))
+        if not has_published(state, run.caller.id):
+            self.say("Nothing changed, so the asset is not updated.")
+            self.outlets = []  # The task still succeeds. Airflow reads these once it has ended.
 
     def say(self, *lines: str) -> None:
-        for line in lines:
+        for line in "\n".join(lines).splitlines():
             self.log.info("%s", line)
 
-    def withhold_asset_event(self) -> None:
-        """The task still succeeds. Airflow reads its outlets once it has ended."""
-        self.say("Nothing changed, so the asset is not updated.")
-        self.outlets = []
+    def failure(self, kind: type[AirflowFailException], text: str) -> AirflowFailException:
+        """Airflow shows an exception's own text far to the right, under a stack."""
+        for line in text.splitlines():
+            self.log.error("%s", line)
+        return kind(text)
+
+    @contextmanager
+    def refusing(
+        self, kind: type[AirflowFailException] = Refused, error: type[LatehitsError] = BadInput
+    ) -> Iterator[None]:
+        """Bad input fails the task at once: a retry would not help."""
+        try:
+            yield
+        except error as refusal:
+            raise self.failure(kind, str(refusal)) from None
 
     def on_kill(self) -> None:
         # As an exception, the kill cancels the running jobs and frees the lease.
         sys.exit("The task was told to stop.")
-
-
-@contextmanager
-def refusing(failure: type[AirflowFailException] = Refused) -> Iterator[None]:
-    """Bad input fails the task at once: a retry would not help."""
-    try:
-        yield
-    except BadInput as error:
-        raise failure(str(error)) from None

@@ -25,8 +25,9 @@ _DAILY_DOC = """\
 Waits for yesterday's data, and builds what changed in it and the {lookback} days before it.
 Older days that are new, restated or unfinished go to `{name}_reprocess`.
 
-`build_and_publish` runs dbt once, and each task of `build_models` shows how its model fared.
-Clearing one builds that model again.
+`build_and_publish` runs dbt once, and is red if anything was left unloaded. A task of
+`build_models` is green if its model is up to date, red if it failed, and skipped if nothing of it
+was published. Clearing one builds that model again.
 
 **After a failure**, fix the cause and clear the failed tasks, or let the next run finish the days.
 Any task can be rerun at any time. `latehits status` shows the state of each day.
@@ -77,6 +78,7 @@ def daily_dag(pipeline: Pipeline) -> DAG:
         record = _record(pipeline)
         heal = daily.HealOperator(
             task_id="heal_older_days",
+            pipeline=pipeline,
             trigger_dag_id=f"{pipeline.name}_reprocess",
             logical_date=None,
             trigger_rule=TriggerRule.ALL_DONE,
@@ -90,7 +92,7 @@ def intraday_dag(pipeline: Pipeline) -> DAG:
     """`<name>_intraday`: the daily DAG without the wait, over the days that changed."""
     schedule = pipeline.settings.intraday_schedule
     with _scheduled_dag(pipeline, "intraday", schedule, _INTRADAY_DOC, {}) as dag:
-        plan = daily.PlanOperator(task_id=daily.PLAN, pipeline=pipeline, intraday=True)
+        plan = daily.PlanOperator(task_id=daily.PLAN, pipeline=pipeline)
         build = daily.BuildOperator(task_id=daily.BUILD, pipeline=pipeline)
         plan >> build >> model_group(pipeline) >> _record(pipeline)
     return dag

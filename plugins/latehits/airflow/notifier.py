@@ -4,12 +4,11 @@ from airflow.sdk import BaseNotifier, Context
 
 from latehits.airflow.compat import AirflowFailException
 from latehits.airflow.connections import load_channels
-from latehits.airflow.params import run_of
+from latehits.airflow.params import caller_of, request_of
 from latehits.airflow.task_states import task_states
 from latehits.alerts.oncall import OnCall
+from latehits.commands import reprocess_command
 from latehits.pipeline import Pipeline
-from latehits.run.commands import reprocess_command, resumption
-from latehits.run.flow import Flow, Run
 
 # The XCom that a task leaves when it lives to see its own failure.
 _REPORTED = "failure_reported"
@@ -28,9 +27,11 @@ class Failed(NeedsNoPage):
     """A build that on-call has been paged for."""
 
 
-def on_call(flow: Flow, context: Context) -> OnCall:
-    link = getattr(context.get("ti"), "log_url", None)
-    return OnCall(flow, load_channels(flow.pipeline.alerts, pipeline=flow.pipeline.name), link)
+def on_call(pipeline: Pipeline, context: Context) -> OnCall:
+    channels = load_channels(pipeline.alerts, pipeline=pipeline.name)
+    return OnCall(
+        pipeline, caller_of(context).id, channels, getattr(context.get("ti"), "log_url", None)
+    )
 
 
 class CrashNotifier(BaseNotifier):
@@ -59,12 +60,12 @@ class CrashNotifier(BaseNotifier):
                 context["ti"].xcom_push(_REPORTED, value=True)
 
     def _page(self, context: Context, summary: str, cause: str) -> None:
-        run = run_of(context) if "params" in context else Run(context["run_id"], "airflow")
+        request = request_of(context)
         details = {"error": cause, "to resume": "Clear the failed tasks of this run."}
-        if run.request:
-            command = reprocess_command(self.pipeline, resumption(run.request, run.request.dates))
-            details |= {"dates": str(run.request.dates), "or": command}
-        on_call(Flow(self.pipeline, run), context).page_crash(summary, details)
+        if dates := request.dates:
+            command = reprocess_command(self.pipeline, request.resumed(dates))
+            details |= {"dates": str(dates), "or": command}
+        on_call(self.pipeline, context).page_crash(request, summary, details)
 
 
 def _killed_tasks(context: Context) -> list[str]:

@@ -1,13 +1,14 @@
 """The DAGs' trigger forms, and the `Run` that a filled-in form describes."""
 
-from typing import Any
+from datetime import UTC, datetime
+from typing import cast
 
 from airflow.sdk import Context, Param
 
 from latehits.dates import DateRange, parse_day
 from latehits.pipeline import Pipeline
-from latehits.plan.planner import BATCH_DAYS, LONGEST_RANGE_DAYS, Reprocess, split_names
-from latehits.run.flow import Run
+from latehits.plan.request import BATCH_DAYS, LONGEST_RANGE_DAYS, Kind, Request, split_names
+from latehits.run.caller import Caller
 
 # Not JSON Schema's `date` format, which refuses 20240131. The plan task checks the dates.
 _DATE = ["string", "integer"]
@@ -69,11 +70,12 @@ def reprocess_params(pipeline: Pipeline) -> dict[str, Param]:
             "Preview", "Build and test it, log what would change, and publish nothing."
         ),
         "resume": _switch("Resume", "Skip what the last attempt at this range finished."),
-        "only_outstanding": _switch(
-            "Only outstanding days", "Skip the days that are up to date, as healing does."
-        ),
+        "only_outstanding": _switch("Only outstanding days", "Skip the days that are up to date."),
         "prune": _switch(
-            "Prune", "Delete the rows of properties and days that the settings no longer cover."
+            "Prune", "Delete the rows that the source, or the settings, no longer have."
+        ),
+        "healing": _switch(
+            "Healing", "Only what a daily run would build: nothing stale or undone."
         ),
     }
 
@@ -84,36 +86,38 @@ def undo_params() -> dict[str, Param]:
             None,
             type=["string", "null"],
             title="Run",
-            description="Its id, as `latehits status` or `ops_batches` has it. Empty: the latest.",
+            description="Its id, as the status or the table ops_batches has it. Empty: the latest.",
         ),
         "confirm": _switch("Confirm", "Off only logs what would be put back."),
     }
 
 
-def run_of(context: Context) -> Run:
-    """Raises `BadInput` for a form that makes no sense."""
-    params, dag_run = context["params"], context["dag_run"]
-    return Run(
-        id=f"{context['dag'].dag_id}/{dag_run.run_id}",
+def caller_of(context: Context) -> Caller:
+    params, dag_run = context.get("params", {}), context.get("dag_run")
+    return Caller(
+        id=f"{context['dag'].dag_id}/{context['run_id']}",
         actor=getattr(dag_run, "triggering_user_name", None) or "airflow",
         reason=params.get("reason") or "",
-        request=_request(params) if "start_date" in params else None,
         day=parse_day(params["date"]) if params.get("date") else None,
         # A run that was triggered may have no logical date.
-        as_of=dag_run.logical_date or dag_run.run_after,
-        purpose="preview" if params.get("preview") else "",
+        as_of=(dag_run.logical_date or dag_run.run_after) if dag_run else datetime.now(UTC),
     )
 
 
-def _request(params: dict[str, Any]) -> Reprocess:
+def request_of(context: Context) -> Request:
+    """Raises `BadInput` for a form that makes no sense."""
+    params, kind = context.get("params", {}), context["dag"].dag_id.rpartition("_")[2]
+    if "start_date" not in params:
+        return Request(kind=cast(Kind, kind))
     select = params["select"]
-    return Reprocess(
+    return Request(
         DateRange.parse(params["start_date"], params["end_date"]),
         params["batch_days"],
         split_names(",".join(map(str, select)) if isinstance(select, list) else select),
         params["resume"],
         params["only_outstanding"],
-        params.get("prune", False),
+        params["prune"],
+        "healing" if params["healing"] else "reprocess",
     )
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from airflow.sdk import BaseSensorOperator, Context
 
-from latehits.airflow.base import FlowOperator
+from latehits.airflow.base import RunOperator
 from latehits.pipeline import Pipeline
 
 
-class FreshnessSensor(FlowOperator, BaseSensorOperator):
+class FreshnessSensor(RunOperator, BaseSensorOperator):
     """Reads only metadata and holds no worker. At its deadline it lets the run go on."""
 
     def __init__(self, *, pipeline: Pipeline, **kwargs: Any) -> None:
@@ -24,7 +24,7 @@ class FreshnessSensor(FlowOperator, BaseSensorOperator):
 
     def poke(self, context: Context) -> bool:
         freshness, started = self.pipeline.settings.freshness, context["dag_run"].run_after
-        timelines = self.flow(context).listing()
+        timelines = self.run_in(context).list_events()
         awaited = [each for each in timelines if each.is_awaited(each.lookback.end)]
         if not awaited:
             return True

@@ -1,19 +1,26 @@
 """The task of the undo DAG."""
 
+from dataclasses import replace
+
 from airflow.sdk import Context
 
-from latehits.airflow.base import FlowOperator, refusing
+from latehits.airflow.base import RunOperator
 from latehits.airflow.compat import AirflowSkipException
+from latehits.airflow.notifier import on_call
 from latehits.run.undo import Undo
 
 
-class UndoOperator(FlowOperator):
+class UndoOperator(RunOperator):
     def execute(self, context: Context) -> None:
-        flow, params = self.flow(context), context["params"]
-        with flow.turn(), refusing():
-            undo = Undo.of(flow, (params["run"] or "").strip() or None)
-            self.log.info("%s", "\n".join(undo.describe()))
+        run, params = self.run_in(context), context["params"]
+        # A logical date may be anything. This is when someone asked.
+        run.caller = replace(run.caller, as_of=context["dag_run"].run_after)
+        with run.turn(), self.refusing():
+            undo = Undo.of(run, (params["run"] or "").strip() or None)
+            self.say(*undo.describe())
             if not params["confirm"]:
-                raise AirflowSkipException("Nothing was undone. Tick Confirm to do it.")
+                self.say("Nothing was undone. To undo it, trigger this DAG with Confirm ticked.")
+                raise AirflowSkipException
+            run.on_call = on_call(self.pipeline, context)
             undo.carry_out()
-        self.log.info("The run %s is undone.", undo.record.run_id)
+        self.say(f"The run {undo.record.run_id} is undone.")

@@ -1,16 +1,17 @@
 """What is wrong with a pipeline's data right now, in words. Pure functions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from latehits.dates import DateRange, ranges_of
-from latehits.ledger import CheckRecord
+from latehits.commands import reprocess_command, trigger_command
+from latehits.dates import DateRange, in_words, ranges_of
+from latehits.facts import Attempt, Check
 from latehits.pipeline import Pipeline
-from latehits.plan.planner import Reprocess
-from latehits.run.commands import refresh_of_stale, reprocess_command
-from latehits.run.flow import Run
+from latehits.plan.batches import healing_of
+from latehits.plan.request import Request
+from latehits.plan.state import State
 from latehits.settings import Freshness
 from latehits.shards import fingerprint_of
 from latehits.timeline import Timeline
@@ -25,10 +26,11 @@ class Notice:
     dates: DateRange
     advice: str
     details: dict[str, str] = field(default_factory=dict)
+    joint: str = ": "
 
     @property
     def summary(self) -> str:
-        return f"{self.topic}: {self.dates}"
+        return f"{self.topic}{self.joint}{self.dates}"
 
 
 def missing_days(timeline: Timeline, freshness: Freshness) -> Iterator[Notice]:
@@ -37,7 +39,7 @@ def missing_days(timeline: Timeline, freshness: Freshness) -> Iterator[Notice]:
     overdue = [
         day
         for day in (DateRange.spanning([known[0], timeline.today]) if known else [])
-        if not timeline.is_complete(day)
+        if not (timeline.is_complete(day) or day in timeline.faults)  # That fails the run.
         and timeline.age(day) >= timedelta(hours=freshness.warn_after_hours)
     ]
     hours = freshness.page_after_hours
@@ -49,58 +51,74 @@ def missing_days(timeline: Timeline, freshness: Freshness) -> Iterator[Notice]:
             level="page" if is_due and not timeline.is_closed(gap.end) else "warn",
             topic=f"Data of {timeline.property.id} is missing",
             dates=gap,
-            advice=timeline.fault(gap.start)
-            or f"Check what writes to {timeline.property.source.name}. It loads on arrival.",
+            advice=f"Check what writes to {timeline.source.name}. It loads on arrival.",
         )
 
 
-def unreadable_files(timeline: Timeline) -> Iterator[Notice]:
-    """They warn. A day that is overdue because of one pages as missing."""
-    days = {timeline.fault(day): day for day in timeline.shards}
-    for fault in timeline.faults():
-        day = days.get(fault, timeline.today)
-        yield Notice(
-            cause=timeline.cause_of(fault),
-            level="warn",
-            topic=f"A file of {timeline.property.id} is not loaded",
-            dates=DateRange(day, day),
-            advice=fault,
+def missing(pipeline: Pipeline, state: State) -> list[Notice]:
+    return [n for each in state.events for n in missing_days(each, pipeline.settings.freshness)]
+
+
+def set_aside(state: State) -> list[Notice]:
+    return [
+        Notice(each.cause_of(text), "warn", f"Rows of {each.id} have no day", each.lookback, text)
+        for each in state.timelines
+        for text in each.set_aside
+    ]
+
+
+def failures(pipeline: Pipeline, request: Request, attempt: Attempt) -> list[Notice]:
+    """One for each cause. A feed that is refused fails the run, but wakes nobody."""
+    way_on, found = request.resumed(attempt.dates), {}
+    for each in (e for e in reversed(attempt.failures) if not e["cause"].startswith("feed/")):
+        details = {"failed": each["node"], "error": each["message"], "dates": str(attempt.dates)}
+        details |= {"failing rows": each["stored_in"]} if each.get("stored_in") else {}
+        details["to resume"] = reprocess_command(pipeline, way_on)
+        details["to resume in Airflow"] = trigger_command(pipeline, way_on)
+        topic = f"{each['node']} failed"
+        found[each["cause"]] = Notice(
+            each["cause"], "page", topic, attempt.dates, "", details, " on "
         )
+    return list(found.values())
 
 
-def failed_check(check: CheckRecord, run: Run) -> Notice:
-    is_paging = check.level == "page" and run.request is None and check.run_id == run.id
-    return Notice(
-        cause=f"check/{check.test}/{check.property_id}/{check.day}",
-        level="page" if is_paging else "warn",
-        topic=f"The test {check.test} fails" + (check.property_id and f" for {check.property_id}"),
-        dates=DateRange(check.day, check.day),
-        advice=f"Failing rows: {check.stored_in or 'not stored'}. Loading goes on.",
-        details={"failing row count": f"{check.failing_rows:,}"},
-    )
-
-
-def backlog(pipeline: Pipeline, days: Sequence[date]) -> Iterator[Notice]:
-    if days:
-        request = Reprocess(DateRange.spanning(days), only_outstanding=True)
-        yield Notice(
-            cause=f"backlog/{days[0]}/{days[-1]}",
-            level="warn",
-            topic=f"{len(days):,} days wait to be built, more than auto_reprocess_max_days allows",
-            dates=request.dates,
-            advice=f"To build them: {reprocess_command(pipeline, request)}",
+def failed_checks(state: State, paging_run: str | None) -> dict[Check, Notice]:
+    """Only what a daily run has just found pages."""
+    return {
+        each: Notice(
+            cause=f"check/{each.test}/{each.property_id}/{each.day}",
+            level="page" if each.level == "page" and each.run_id == paging_run else "warn",
+            topic=f"The test {each.test} fails" + (each.property_id and f" for {each.property_id}"),
+            dates=DateRange(each.day, each.day),
+            advice=f"Failing rows: {each.stored_in or 'not stored'}. Loading goes on.",
+            details={"failing row count": f"{each.failing_rows:,}"},
         )
+        for each in state.facts.of(Check)
+        if each.failing_rows and each.level != "block"
+    }
 
 
-def stale_days(pipeline: Pipeline, timelines: Sequence[Timeline]) -> Iterator[Notice]:
-    if request := refresh_of_stale(pipeline, timelines):
-        yield Notice(
-            cause=f"stale/{fingerprint_of(pipeline.graph.digests)}",
-            level="warn",
-            topic="Some days were built with older SQL or settings",
-            dates=request.dates,
-            advice=f"To rebuild them: {reprocess_command(pipeline, request)}",
-        )
+def standing(pipeline: Pipeline, state: State) -> list[Notice]:
+    """All that a daily run has to say beside its own failures and tests."""
+    found = [*missing(pipeline, state), *set_aside(state)]
+    for each in state.timelines:
+        name = each.property.id
+        for fault in [*each.faults.values(), *each.undated_faults] if each.feed else ():
+            topic = f"A file of {name} is not loaded"
+            found.append(Notice(each.cause_of(fault), "warn", topic, each.lookback, fault))
+
+    def to_build(cause: str, topic: str, days: Collection[date]) -> Notice:
+        dates = DateRange.spanning(days)
+        command = reprocess_command(pipeline, Request(dates, only_outstanding=True))
+        return Notice(cause, "warn", topic, dates, f"To build them: {command}")
+
+    if days := healing_of(state, pipeline.settings.auto_reprocess_max_days, ())[1]:
+        topic = f"{len(days):,} days wait to be built, more than auto_reprocess_max_days allows"
+        found.append(to_build(f"backlog/{days[0]}/{days[-1]}", topic, days))
+    if days := [home for each in state.stale.values() for home in each.values()]:
+        cause = f"stale/{fingerprint_of([m.definition for m in pipeline.graph.models.values()])}"
+        found.append(to_build(cause, "Some days were built with older SQL or settings", days))
+    return found
 
 
 def digest_lines(notices: Iterable[Notice]) -> list[str]:
@@ -108,11 +126,4 @@ def digest_lines(notices: Iterable[Notice]) -> list[str]:
     topics: dict[tuple[str, str], list[date]] = defaultdict(list)
     for notice in notices:
         topics[notice.topic, notice.advice] += notice.dates
-    lines = []
-    for (topic, advice), days in topics.items():
-        ranges = ranges_of(days)
-        many = f"{len(days)} days from {DateRange.spanning(days)}"
-        lines.append(
-            f"{topic}: {', '.join(map(str, ranges)) if len(ranges) < 4 else many}. {advice}"
-        )
-    return lines
+    return [f"{topic}: {in_words(days)}. {advice}" for (topic, advice), days in topics.items()]

@@ -115,7 +115,13 @@ def _ga4_properties(settings: Settings, warehouse: Any) -> list[Property]:
             )
     return [
         replace(
-            own, feeds=tuple(feeds_of(settings.ga4, each, _ga4_location(settings, each), warehouse))
+            own,
+            feeds={
+                f"{n}/{i}": s
+                for i, (n, s) in enumerate(
+                    feeds_of(settings.ga4, each, _ga4_location(settings, each), warehouse)
+                )
+            },
         )
         for each, own in zip(listed, properties, strict=True)
     ]

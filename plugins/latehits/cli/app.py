@@ -71,7 +71,7 @@ def reprocess(
     ] = False,
     prune: Annotated[
         bool,
-        typer.Option("--prune", help="Delete the rows of properties and days that are not listed."),
+        typer.Option("--prune", help="Delete what the source, or the settings, no longer have."),
     ] = False,
     config: Config = None,
     pipeline: Which = None,
@@ -80,13 +80,12 @@ def reprocess(
     format: EventFormat = None,
 ) -> None:
     """Rebuild a range of days in batches, and stop at the first failure."""
-    from latehits.cli.building import run_reprocess
-    from latehits.cli.preview import run_preview
+    from latehits.cli.building import run_preview, run_reprocess
     from latehits.dates import DateRange
-    from latehits.plan.planner import Reprocess, split_names
+    from latehits.plan.request import Request, split_names
 
     dates = DateRange.parse(start, end)
-    request = Reprocess(dates, batch_days, split_names(select), resume, only_outstanding, prune)
+    request = Request(dates, batch_days, split_names(select), resume, only_outstanding, prune)
     target = Target(config, pipeline, export, warehouse, format)
     if preview and dry_run:
         raise BadInput("A dry run builds nothing, and a preview builds. Choose one.")
@@ -123,6 +122,13 @@ def erase(
     file: Annotated[
         Path | None, typer.Option(metavar="CSV", help="With a column user_id, device_id or both.")
     ] = None,
+    property: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Only in this property. Default: the one that has the id."),
+    ] = None,
+    all_properties: Annotated[
+        bool, typer.Option("--all-properties", help="The id is the same person in all of them.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would go. Write nothing.")
     ] = False,
@@ -135,9 +141,11 @@ def erase(
 ) -> None:
     """Remove users or devices for good, from both pipelines unless one is named."""
     from latehits.cli.erase import run_erase
-    from latehits.run.erase import Ids
+    from latehits.run.erase.ids import given_ids
 
-    ids = Ids.given(user_id or (), device_id or (), file)
+    if property is not None and (all_properties or not property.strip()):
+        raise BadInput("Name one property with --property, or else give --all-properties.")
+    ids = given_ids(user_id or (), device_id or (), file, "" if all_properties else property)
     pipelines = Target(config, pipeline, export, warehouse, format).compiled_pipelines()
     run_erase(pipelines, ids, dry_run=dry_run, yes=yes)
 

@@ -1,166 +1,114 @@
-"""`latehits run` and `latehits reprocess`: the flow without Airflow."""
+"""`latehits run` and `latehits reprocess`: the run in one process, without Airflow."""
 
 import getpass
+import logging
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 from latehits.alerts import notices
 from latehits.alerts.connections import find_channels, in_environment
 from latehits.alerts.http import DeliveryError
-from latehits.alerts.watch import Watch
+from latehits.alerts.oncall import OnCall
 from latehits.cli.console import interruptible, say
-from latehits.cli.progress import Progress, showing_progress
-from latehits.errors import BadInput, LatehitsError
-from latehits.ledger import CheckRecord
+from latehits.cli.progress import showing_progress
+from latehits.commands import daily_command, reprocess_command
+from latehits.errors import LatehitsError
 from latehits.pipeline import Pipeline
-from latehits.plan.planner import Reprocess
-from latehits.run import daily
-from latehits.run.commands import daily_command, reprocess_command, resumption
-from latehits.run.dry_run import describe_plans
-from latehits.run.flow import BuildFailed, Flow, Run
-from latehits.run.flow.batch import Batch
-from latehits.run.flow.flow import extent_of
-from latehits.run.tally import Tally, skipped
-from latehits.timeline import Timeline
+from latehits.plan.request import Request
+from latehits.plan.state import State
+from latehits.run import dry_run as dry
+from latehits.run.caller import Caller
+from latehits.run.outcome import RunFailed, in_all
+from latehits.run.preview.preview import preview
+from latehits.run.run import Run
 
-_GO_ON = "Finished batches stay, and no half-built one is published. Go on with:\n  {}"
+log = logging.getLogger("latehits")
 
 
 def run_daily(pipeline: Pipeline, day: date | None, *, intraday: bool = False) -> None:
-    flow = Flow(pipeline, replace(new_run(), day=day))
-    watch = Watch(find_channels(pipeline.alerts, in_environment, pipeline.name))
-    errors: list[Exception] = []
-    with (
-        interruptible(lambda: _GO_ON.format(daily_command(pipeline, day, intraday=intraday))),
-        showing_progress() as progress,
-        watch.over(flow, intraday=intraday),
-    ):
-        # Listed first, so that a wrong folder or date is refused before any file is made.
-        builder = _Builder(flow.listing(), progress, watch)
-        with builder.step(flow, errors), flow.turn():
-            inventory = flow.inventory(builder.listing)
-            if not any(each.shards for each in builder.listing) and not inventory.records:
-                advice = "Check the location, and that the export has begun."
-                raise BadInput(f"{extent_of(builder.listing)} {advice}")
-            plan = daily.choose_days(pipeline, inventory, intraday=intraday)
-            if plan.days:
-                builder.build(flow, flow.batch(daily.recent_order(pipeline, plan.days), inventory))
-        if plan.healing:
-            say(f"Healing days that are new, restated or unfinished within {plan.healing.dates}.")
-            healing = daily.healing_flow(flow, plan.healing)
-            with builder.step(healing, errors):
-                builder.reprocess(healing)
-    # These are not crashes: on-call has been told of each.
-    if errors:
-        raise LatehitsError("\n".join(map(str, errors)))
-    timelines = builder.finish(flow)
-    freshness = pipeline.settings.freshness
-    missing = [each for t in timelines for each in notices.missing_days(t, freshness)]
-    _warn([each for each in missing if day is None or each.dates.start <= day])
-    _warn([*notices.backlog(pipeline, plan.backlog), *notices.stale_days(pipeline, timelines)])
+    run = new_run(pipeline, Request(kind="intraday" if intraday else "daily"), day=day)
+    channels = find_channels(pipeline.alerts, in_environment, pipeline.name)
+    on_call = OnCall(pipeline, run.caller.id, channels)
+    # With nobody to tell, nothing is recorded as told: a run that can tell must still do it.
+    run.on_call = on_call if channels.pagerduty or channels.slack else None
+    command = daily_command(pipeline, day, intraday=intraday)
+    with _watched(run, on_call, command):
+        state = _carry_out(run, lambda: command)
+    _warn([n for n in notices.standing(pipeline, state) if not day or n.dates.start <= day])
 
 
-def run_reprocess(pipeline: Pipeline, request: Reprocess, reason: str, *, dry_run: bool) -> None:
+def run_reprocess(pipeline: Pipeline, request: Request, reason: str, *, dry_run: bool) -> None:
     """Someone is watching, so it alerts nobody."""
-    flow = Flow(pipeline, replace(new_run(), reason=reason, request=request))
-    pipeline.graph.select(request.select)
-    listing = flow.listing()
+    run = new_run(pipeline, request, reason)
     if dry_run:
-        say("\n".join(describe_plans(pipeline, flow.plans(request, flow.inventory(listing)))))
+        pipeline = replace(pipeline, warehouse=pipeline.warehouse.for_readers())
+        state = pipeline.state()
+        say("\n".join(dry.describe(pipeline, state, run.batches(state))))
         return
-    with showing_progress() as progress:
-        builder = _Builder(listing, progress)
-        with interruptible(lambda: _GO_ON.format(builder.way_on(flow))):
-            builder.reprocess(flow)
-            builder.finish(flow)
+
+    def way_on() -> str:
+        # Until this run has begun to build, --resume might take up an earlier one.
+        own = replace(run.request, resume=run.request.is_forced) if run.has_begun else request
+        return reprocess_command(pipeline, own)
+
+    _warn(notices.set_aside(_carry_out(run, way_on)))
 
 
-def new_run() -> Run:
+def run_preview(pipeline: Pipeline, request: Request) -> None:
+    with showing_progress():
+        findings = preview(new_run(pipeline, request))
+    say(f"\n{findings.text}")
+    if findings.failures:
+        raise LatehitsError(findings.verdict)
+
+
+def new_run(pipeline: Pipeline, request: Request, reason: str = "", day: date | None = None) -> Run:
     actor, now = "unknown", datetime.now(UTC)
     with suppress(KeyError, OSError):  # A container may run as a user id that has no name.
         actor = getpass.getuser()
-    return Run(f"cli_{now:%Y%m%d_%H%M%S}_{uuid.uuid4().hex[:6]}", actor, as_of=now)
+    run_id = f"cli_{now:%Y%m%d_%H%M%S}_{uuid.uuid4().hex[:6]}"
+    return Run(pipeline, request, Caller(run_id, actor, reason, day, now), say=say)
 
 
-class _Stopped(LatehitsError):
-    """A build has failed, and the message says how to go on."""
+def _carry_out(run: Run, way_on: Callable[[], str]) -> State:
+    advice = "Finished batches stay, and no half-built one is published. Go on with:\n  {}"
+    with interruptible(lambda: advice.format(way_on())), showing_progress() as progress:
+        run.watch = progress.of
+        state = run.carry_out()
+    say(in_all(state, run.caller.id, run.pipeline.warehouse), "green")
+    checks = notices.failed_checks(state, None)
+    _warn([notice for check, notice in checks.items() if check.run_id == run.caller.id])
+    return state
 
 
-@dataclass
-class _Builder:
-    """Builds a run's batches from one listing, and says how each went."""
-
-    listing: Sequence[Timeline]
-    progress: Progress
-    watch: Watch = field(default_factory=Watch)
-    total: Tally = field(default_factory=Tally)
-
-    @contextmanager
-    def step(self, flow: Flow, errors: list[Exception]) -> Iterator[None]:
-        """A part of a daily run. The next follows even if it fails, or a page reaches nobody."""
-        has_succeeded = True
+@contextmanager
+def _watched(run: Run, on_call: OnCall, command: str) -> Iterator[None]:
+    """Pages for an error that ends the run, and sends the heartbeat unless it is stopped."""
+    error: Exception | None = None
+    try:
+        yield
+    except RunFailed as failure:  # On-call has been told of it.
+        error = failure
+    except DeliveryError as undelivered:
+        error = LatehitsError(str(undelivered))
+    except Exception as crash:
+        error, cause = crash, str(crash) if isinstance(crash, LatehitsError) else repr(crash)
         try:
-            yield
-        except _Stopped as error:
-            has_succeeded = False
-            errors.append(error)
-        try:
-            self.watch.review(flow, self.listing, has_succeeded=has_succeeded)
-        except DeliveryError as error:
-            errors.append(error)
-
-    def reprocess(self, flow: Flow) -> None:
-        request = flow.run.request
-        assert request
-        models = flow.pipeline.graph.select(request.select)
-        with flow.turn():
-            batches = flow.batches(request, flow.inventory(self.listing).timelines)
-        for line in skipped(request, batches):
-            say(line)
-        for number, dates in enumerate(batches, 1):
-            with flow.turn():
-                batch = flow.batch(flow.order(dates, models), flow.inventory(self.listing))
-                self.build(flow, batch, number, len(batches))
-
-    def build(self, flow: Flow, batch: Batch, number: int = 1, count: int = 1) -> None:
-        batch.building.on_result = self.progress.of(batch)
-        try:
-            batch.carry_out()
-        except BuildFailed as error:
-            self.watch.page_failure(flow, error)
-            command = reprocess_command(flow.pipeline, resumption(flow.run.request, batch.dates))
-            raise _Stopped(
-                f"{error}\nStopped at batch {number} of {count}; earlier ones stay."
-                f" After a fix, go on with:\n  {command}"
-            ) from None
-        tally = Tally.of(batch)
-        self.total += tally
-        say(f"[{number}/{count}] {tally.of_batch(batch.dates)}")
-
-    def way_on(self, flow: Flow) -> str:
-        request = flow.run.request
-        assert request
-        # Until this attempt has built something, --resume might take up an earlier one.
-        remaining = resumption(request, request.dates) if self.total.days else request
-        return reprocess_command(flow.pipeline, remaining)
-
-    def finish(self, flow: Flow) -> list[Timeline]:
-        with flow.turn():
-            timelines = flow.settle(self.listing)
-            checks = flow.ledger.read(CheckRecord)
-        faults = flow.faults(timelines)
-        total = self.total.in_all(flow.pipeline.warehouse, has_faults=bool(faults))
-        say(total, None if faults else "green")
-        own = [each for each in checks if each.failing_rows and each.run_id == flow.run.id]
-        _warn([notices.failed_check(each, flow.run) for each in own])
-        if faults:
-            raise LatehitsError("\n".join(["Some data was not loaded.", *faults]))
-        return timelines
+            if run.on_call:
+                on_call.page_crash(
+                    run.request, "the run failed", {"error": cause, "to resume": command}
+                )
+        except DeliveryError as undelivered:
+            log.error("%s", undelivered)
+    if run.request.kind == "daily":  # Intraday runs would hide a dead daily one.
+        on_call.heartbeat()
+    if error:
+        raise error
 
 
-def _warn(found: Sequence[notices.Notice]) -> None:
+def _warn(found: list[notices.Notice]) -> None:
     for line in notices.digest_lines(found):
         say(f"Warning: {line}", "yellow")

@@ -10,13 +10,12 @@ from typing import Any
 
 import yaml
 
-from latehits.cli.console import err
 from latehits.cli.files import writing
 from latehits.cli.options import Target
 from latehits.dates import ONE_DAY, DateRange
 from latehits.errors import BadInput, LatehitsError, suggestion
 from latehits.pipeline import Pipeline
-from latehits.run.flow.turns import take_turn
+from latehits.run.turns import take_turn
 from latehits.warehouses.duckdb import DuckDBWarehouse
 
 _READING = ("compile", "list", "ls", "parse", "show", "source freshness")
@@ -94,8 +93,4 @@ def _undisturbed(pipeline: Pipeline) -> AbstractContextManager[None]:
     """dbt opens a DuckDB file for writing even to read it, which would fail a running build."""
     if not isinstance(pipeline.warehouse, DuckDBWarehouse):
         return nullcontext()
-    return take_turn(
-        pipeline.warehouse.lease(pipeline.name),
-        has_priority=False,
-        on_wait=lambda: err.print("A run is writing. Waiting for it."),
-    )
+    return take_turn(pipeline.warehouse.lease(pipeline.name), has_priority=False)

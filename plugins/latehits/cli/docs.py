@@ -8,13 +8,14 @@ from latehits.cli.console import say, working
 from latehits.cli.dbt_command import invoke
 from latehits.cli.files import writing
 from latehits.cli.options import Target
+from latehits.facts import Load
 
 
 def write_docs(target: Target, output: Path) -> None:
     pipeline = target.compiled_pipeline()
     # Compiled SQL would name the shards of one range, and say less than the source does.
     arguments = ["docs", "generate", "--static", "--no-compile", "--quiet"]
-    if not pipeline.ledger.days():
+    if not pipeline.ledger.read(Load):
         arguments.append("--empty-catalog")
     with tempfile.TemporaryDirectory() as scratch:
         with working("Writing the documentation"):

@@ -9,25 +9,25 @@ from rich.status import Status
 from rich.text import Text
 
 from latehits.cli.console import err, working
+from latehits.plan.plan import Plan
 from latehits.project.outcome import NodeResult
-from latehits.run.flow.batch import Batch
 
 
 @dataclass(frozen=True)
 class Progress:
     spinner: Status
 
-    def of(self, batch: Batch) -> Callable[[str, NodeResult], None]:
+    def of(self, plan: Plan) -> Callable[[str, NodeResult], None]:
         """Prints a line as each model ends. Tests are too many, and only move the spinner."""
         done: set[str] = set()
-        self.spinner.update(Text(f"Building {batch.dates}"))
+        self.spinner.update(Text(f"Building {plan.batch.dates}"))
 
         def show(name: str, result: NodeResult) -> None:
-            if name not in batch.plan.graph.models or result.status == "skipped":
+            if name not in plan.graph.models or result.status == "skipped":
                 return
             done.add(name)
             ending = "failed" if result.status == "error" else f"{result.seconds:.1f} s"
-            line = f"  {len(done):>2}/{len(batch.plan.models)} {name}: {ending}"
+            line = f"  {len(done):>2}/{len(plan.models)} {name}: {ending}"
             err.print(line, style="red" if result.status == "error" else "dim", soft_wrap=True)
 
         return show

@@ -11,10 +11,11 @@ from rich.text import Text
 
 from latehits.cli.console import out, say
 from latehits.cli.options import Target
+from latehits.plan.state import DayState
 from latehits.report import words
 from latehits.report.calendar import LONGEST_MONTH, LOOKS, month_rows
 from latehits.run.status import Health, PropertyStatus, Status, status_of
-from latehits.timeline import DayState
+from latehits.text_table import aligned
 
 _DAYS_IN_A_GROUP = 5
 _STYLES = {Health.GREEN: "bold green", Health.AMBER: "bold yellow", Health.RED: "bold red"}
@@ -78,16 +79,14 @@ def _mark(state: DayState | None) -> Text:
 
 
 def _show_runs(status: Status) -> None:
-    if not status.runs:
+    if not (runs := status.runs()):
         return
     say("\nLast runs", "bold")
-    # No table that wraps: an id must stay in one piece, to be copied.
-    rows = [(*words.RUN_COLUMNS, "Id"), *((*words.run_cells(r), r.id) for r in status.runs)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    styles = ["dim", *("red" if run.outcome == "failed" else None for run in status.runs)]
-    for row, style in zip(rows, styles, strict=True):
-        say("  " + "  ".join(map(str.ljust, row, widths)).rstrip(), style)
-    if error := status.runs[0].error:
+    rows = [(*words.RUN_COLUMNS, "Id"), *((*words.run_cells(each), each.id) for each in runs)]
+    styles = ["dim", *("red" if each.outcome == "failed" else None for each in runs)]
+    for line, style in zip(aligned(rows, "  "), styles, strict=True):
+        say(line, style)
+    if error := runs[0].error:
         say(f"\nThe last run failed. {error}", "red")
 
 
@@ -101,20 +100,23 @@ def _as_plain(status: Status) -> dict[str, Any]:
         "writing_since": status.writing_since,
         "up_to_date": status.is_up_to_date,
         "command": status.command,
-        "steps": status.step_commands,
+        "steps": [status.command] if status.command else [],
         "changes": status.changes,
         "faults": status.faults,
-        "orphaned_tables": [".".join(each) for each in status.inventory.orphans],
+        "expired": {t.id: sorted(t.expired) for t in status.state.timelines if t.expired},
+        "set_aside": [text for each in status.state.timelines for text in each.set_aside],
+        "unvouched_models": status.unvouched,
+        "orphaned_tables": [".".join(each) for each in status.state.orphans],
         "properties": [
             {
                 "id": each.timeline.property.id,
                 "source": each.timeline.property.source.name,
                 "newest_loaded_day": each.newest_loaded_day,
-                "checkpoint": each.timeline.checkpoint(),
+                "checkpoint": each.checkpoint,
                 "counts": {state: each.counts.get(state, 0) for state in DayState},
                 "days": {str(day): state for day, state in each.states.items()},
             }
             for each in status.properties
         ],
-        "runs": [asdict(run) for run in status.runs],
+        "runs": [asdict(run) for run in status.runs()],
     }

@@ -4,18 +4,16 @@ from latehits.cli.building import new_run
 from latehits.cli.console import is_confirmed, say
 from latehits.errors import BadInput
 from latehits.pipeline import Pipeline
-from latehits.run.flow import Flow
-from latehits.run.undo import Undo
+from latehits.run.undo import UNDO, Undo
 
 
 def run_undo(pipeline: Pipeline, run_id: str | None, *, yes: bool) -> None:
-    flow = Flow(pipeline, new_run())
-    with flow.turn():
-        shown = Undo.of(flow, run_id)
-    say("\n".join(shown.describe()))
+    run = new_run(pipeline, UNDO)
+    with run.turn():
+        shown = Undo.of(run, run_id)
+        say("\n".join(shown.describe()))
     if not yes and not is_confirmed("Undo it?"):
         raise BadInput("Nothing was undone. To undo it without being asked, add --yes.")
-    # The lease was not held while a person was reading.
-    with flow.turn():
-        Undo.of(flow, shown.record.run_id).carry_out()
+    with run.turn():  # The lease was not held while a person was reading.
+        Undo.of(run, shown.record.run_id).carry_out()
     say(f"The run {shown.record.run_id} is undone.", "green")

@@ -1,24 +1,30 @@
-"""Reads and writes a pipeline's records."""
+"""Reads and writes a pipeline's facts."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from datetime import UTC, date, datetime
-from typing import Any, TypeVar, get_args, get_origin
+from collections.abc import Iterable, Sequence
+from dataclasses import MISSING, dataclass, fields
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any, cast, get_args, get_origin
 
 from latehits.errors import BadInput
-from latehits.plan.records import FORMAT_VERSION, DayRecord, Record, TargetsRecord
-from latehits.plan.targets import Made, TargetChanges, Targets, changed
-from latehits.warehouses.base import LedgerChange, Row, Table, Warehouse
+from latehits.facts import FORMAT_VERSION, Facts, Publication, R, Record
+from latehits.ledger.projection import day_rows
+from latehits.plan.state import State
+from latehits.warehouses.base import Commit, LedgerChange, Row, Swap, Table, Warehouse
 
-R = TypeVar("R", bound=Record)
-Days = dict[tuple[str, date], DayRecord]
+# Each step of a run reads the ledger again, and nearly all its rows are as they were.
+_RECORDS_REMEMBERED = 50_000
 
 
 @dataclass(frozen=True)
 class Ledger:
     warehouse: Warehouse
     pipeline: str
+
+    def facts(self) -> Facts:
+        kinds = (kind for kind in Record.__subclasses__() if not kind.is_private)
+        return Facts({kind: {each.key: each for each in self.read(kind)} for kind in kinds})
 
     def read(self, kind: type[R]) -> list[R]:
         rows = self.warehouse.read(table_of(kind), self.pipeline)
@@ -28,71 +34,76 @@ class Ledger:
                 f"The ledger in {self.warehouse.name} has format {newest}, and this latehits knows"
                 f" only {FORMAT_VERSION}. Upgrade latehits."
             )
-        nested = {each.name: _is_json(each.type) for each in fields(kind)}
-        return [
-            kind(**{n: json.loads(row[n]) if is_json else row[n] for n, is_json in nested.items()})
-            for row in rows
-        ]
+        names, known = [each.name for each in fields(kind)], cast(Any, kind)
+        return [_record(known, tuple(map(row.get, names))) for row in rows]
 
-    def days(self) -> Days:
-        return {(each.property_id, each.day): each for each in self.read(DayRecord)}
+    def write(self, records: Iterable[Record]) -> None:
+        """For facts that change no day's state."""
+        if changes := self._changes(records, ()):
+            self.warehouse.write(changes)
 
-    def targets(self) -> dict[str, dict[date, Made]]:
-        targets: dict[str, dict[date, Made]] = {}
-        for each in self.read(TargetsRecord):
-            targets.setdefault(each.model, {}).update(
-                (each.month.replace(day=int(day)), Made(*made.split(" ")))
-                for day, made in each.targets.items()
-            )
-        return targets
+    def record(
+        self,
+        state: State,
+        written: Iterable[Record],
+        deleted: Iterable[Record] = (),
+        swaps: Sequence[Swap] = (),
+        keep_days: int = 0,
+    ) -> State:
+        """Writes the facts that are news, and returns the state that follows from them.
 
-    def write(self, records: Iterable[R]) -> None:
-        """Insert or replace records of one kind, all or none."""
-        for change in self.changes(records):
-            self.warehouse.upsert(change.table, change.written)
+        With a `Publication` among them, they and the swaps become visible in one step.
+        """
+        kept = {(type(each), each.key): each for each in written}
+        deleted = [each for each in deleted if (type(each), each.key) not in kept]
+        written = [each for each in kept.values() if state.facts.stored(each) != each]
+        state = state.after(written, deleted, [swap.table for swap in swaps if swap.draft])
+        rows, gone = day_rows(state)
+        changes = self._changes([*written, *rows], [*deleted, *gone])
+        if numbers := [each.number for each in written if isinstance(each, Publication)]:
+            numbered_in = table_of(Publication)
+            commit = Commit(self.pipeline, max(numbers), numbered_in, swaps, changes, keep_days)
+            self.warehouse.publish(commit)
+        elif changes:
+            self.warehouse.write(changes)
+        return state.after(rows, gone) if rows or gone else state
 
-    def changes(
-        self, written: Iterable[Record], deleted: Iterable[Record] = ()
-    ) -> list[LedgerChange]:
-        """Records of any kinds, to be published with the rows that they describe."""
-        rows: dict[type[Record], tuple[list[Row], list[Row]]] = {}
+    def _changes(self, written: Iterable[Record], deleted: Iterable[Record]) -> list[LedgerChange]:
+        rows: dict[type[Record], tuple[dict[object, Row], dict[object, Row]]] = {}
+        own = {"pipeline": self.pipeline, "format_version": FORMAT_VERSION}
+        own["updated_at"] = datetime.now(UTC)
         for side, records in enumerate([written, deleted]):
-            for record in records:
-                rows.setdefault(type(record), ([], []))[side].append(self._row(record))
-        return [LedgerChange(table_of(kind), *sides) for kind, sides in rows.items()]
-
-    def _row(self, record: Record) -> Row:
-        own = {
-            name: json.dumps(value, sort_keys=True) if isinstance(value, list | dict) else value
-            for name, value in vars(record).items()
-        }
-        now = datetime.now(UTC)
-        return {
-            "pipeline": self.pipeline,
-            "format_version": FORMAT_VERSION,
-            "updated_at": now,
-        } | own
-
-
-def months_of(before: Targets, changes: TargetChanges) -> list[TargetsRecord]:
-    """The rows of the months that these changes alter."""
-    records = []
-    for model, own in changes.items():
-        known = before.get(model, {})
-        months: dict[date, dict[str, str]] = {
-            day.replace(day=1): {} for day, made in own.items() if made != known.get(day)
-        }
-        for day, made in changed(known, own).items() if months else ():
-            if (month := months.get(day.replace(day=1))) is not None:
-                month[f"{day.day:02}"] = " ".join(made)
-        records += [TargetsRecord(model=model, month=m, targets=t) for m, t in months.items()]
-    return records
+            for each in records:
+                rows.setdefault(type(each), ({}, {}))[side][each.key] = own | _row(each)
+        return [
+            LedgerChange(table_of(kind), [*new.values()], [*old.values()])
+            for kind, (new, old) in rows.items()
+        ]
 
 
 def table_of(kind: type[Record]) -> Table:
     own = {each.name: _stored_type(each.type) for each in fields(kind)}
     columns = {"pipeline": str, **own, "format_version": int, "updated_at": datetime}
-    return Table(kind.table, columns, ("pipeline", *kind.key))
+    return Table(kind.table, columns, ("pipeline", *kind.key_columns), kind.is_private)
+
+
+def _row(record: Record) -> Row:
+    values = ((each.name, getattr(record, each.name)) for each in fields(record))
+    return {
+        n: json.dumps(v, sort_keys=True) if isinstance(v, list | dict) else v for n, v in values
+    }
+
+
+@lru_cache(maxsize=_RECORDS_REMEMBERED)
+def _record(kind: Any, values: tuple[Any, ...]) -> Any:
+    """A column that an earlier format lacked takes its default."""
+    return kind(
+        **{
+            each.name: json.loads(value) if _is_json(each.type) else value
+            for each, value in zip(fields(kind), values, strict=True)
+            if value is not None or each.default is each.default_factory is MISSING
+        }
+    )
 
 
 def _is_json(annotation: Any) -> bool:

@@ -13,6 +13,7 @@ from statistics import fmean
 
 from latehits.plan.graph import DataTest, Model, Place
 from latehits.plan.plan import Plan
+from latehits.plan.state import State
 
 PUBLISHING = "publishing"
 # BigQuery bills this much at least for each table that a statement reads.
@@ -27,9 +28,10 @@ _LEDGER_WRITES, _LEDGER_STATEMENTS_IN_PUBLISHING = 5, 6
 @dataclass(frozen=True)
 class Estimate:
     plan: Plan
-    # The bytes of the tables that exist.
+    # The bytes of the tables that exist, and the state in which they have those.
     sizes: Mapping[Place, int]
-    # The days that will have been loaded by then, beyond those that are now.
+    sized_in: State
+    # Days to take as loaded by then, beyond those that the plan knows of.
     loaded_first: Collection[date] = ()
     minimum_bytes: int = MINIMUM_BYTES
 
@@ -66,7 +68,7 @@ class Estimate:
         if (writes := self._writes(model)) is None:
             return self._billed([self._size(model, self._held_after)])
         draft = self._size(model, self._held_after & writes)
-        if not (self.plan.inventory.has_table(model) or self.loaded_first):
+        if not (self.plan.state.has_table(model) or self.loaded_first):
             return self._billed([draft])
         return self._billed([draft, self._size(model, self._held_before & writes)])
 
@@ -76,13 +78,13 @@ class Estimate:
     def _writes(self, model: Model) -> set[date] | None:
         """Dates that only a build can list are taken to be the days asked for."""
         return (
-            set(self.plan.order.days) if model.name in self._unlisted else self.plan.writes(model)
+            set(self.plan.batch.days) if model.name in self._unlisted else self.plan.writes(model)
         )
 
     def _read(self, model: Model, days: Collection[date] | None) -> float:
         if days is None or model.shape != "dated":
             return self._size(model, self._held_after)
-        return self._size(model, self._held_after.intersection(days or self.plan.order.days))
+        return self._size(model, self._held_after.intersection(days or self.plan.batch.days))
 
     def _size(self, model: Model, days: Iterable[date]) -> float:
         """A table is taken to grow with its source."""
@@ -101,14 +103,14 @@ class Estimate:
 
     @cached_property
     def _ratios(self) -> dict[str, float]:
-        ratios, source = {}, self._source_bytes(self._loaded)
+        ratios, source = {}, self._source_bytes(_loaded(self.sized_in))
         for name, model in self.plan.graph.models.items():
             if model.shape == "seed":
                 ratios[name] = 0.0
             elif source and model.place in self.sizes:
                 ratios[name] = self.sizes[model.place] / source
             else:
-                is_staged = model.keeps_rows or model.dates_listed_by
+                is_staged = name in self.plan.graph.readers or model.dates_listed_by
                 ratios[name] = _STAGED_SIZE if is_staged else _DERIVED_SIZE
         return ratios
 
@@ -118,7 +120,7 @@ class Estimate:
     @cached_property
     def _shard_bytes(self) -> dict[date, int]:
         sizes: dict[date, int] = defaultdict(int)
-        for timeline in self.plan.inventory.listed:
+        for timeline in self.plan.state.events:
             for day, shard in timeline.shards.items():
                 sizes[day] += shard.size_bytes
         return dict(sizes)
@@ -129,13 +131,13 @@ class Estimate:
         return fmean(self._shard_bytes.values() or [0])
 
     @cached_property
-    def _loaded(self) -> set[date]:
-        return {each.day for each in self.plan.inventory.records if each.fingerprint}
-
-    @cached_property
     def _held_before(self) -> set[date]:
-        return self._loaded.union(self.loaded_first)
+        return _loaded(self.plan.state).union(self.loaded_first)
 
     @cached_property
     def _held_after(self) -> set[date]:
         return self._held_before | {day for _, day in self.plan.shards}
+
+
+def _loaded(state: State) -> set[date]:
+    return {each.day for each in state.loads if not each.feed}

@@ -14,11 +14,6 @@ SOURCE = "@source"
 Shape = Literal["dated", "whole", "view", "seed"]
 
 
-def feed_input(feed: str) -> str:
-    """Stands for a feed: dated rows beside the source, which no run waits for or finds missing."""
-    return f"@feed:{feed}"
-
-
 def is_model(name: str) -> bool:
     """Of an input, which may also be the source or a feed."""
     return not name.startswith("@")
@@ -29,6 +24,11 @@ class Place(NamedTuple):
 
     schema: str
     name: str
+
+
+def place_in(relation: str) -> Place:
+    """Of a quoted database, schema and table."""
+    return Place(*(each.strip('"`') for each in relation.rsplit(".", 2)[1:]))
 
 
 class Input(NamedTuple):
@@ -63,15 +63,17 @@ class Model:
     database: str = ""
     schema: str = ""
     table: str = ""
-    # The user's own: its failure holds back only itself and what depends on it.
     is_custom: bool = False
     # dbt writes it in place, since it cannot be drafted.
     is_direct: bool = False
-    # It reads something that has no fingerprint.
+    # It reads something that has no fingerprint, such as the clock.
     is_volatile: bool = False
+    # What else it may read, beside its parents: variables, and tables that no model writes.
+    env_vars: list[str] = field(default_factory=list)
+    outside_tables: list[str] = field(default_factory=list)
     # It is a view, unless the warehouse already holds it as a table.
     may_be_view: bool = False
-    # It carries its published rows over where a shard is gone.
+    # It carries its published rows over where it reads no shard.
     keeps_rows: bool = False
     # Of a reader that stages only the properties of one format.
     format: str | None = None
@@ -88,8 +90,6 @@ class Model:
     columns: dict[str, str] = field(default_factory=dict)
     # The feed that it stages. Such a model has no other input.
     feed: str | None = None
-    # It keeps the rows of a day that its feed no longer lists.
-    outlives_feed: bool = False
 
     @property
     def place(self) -> Place:
@@ -97,17 +97,19 @@ class Model:
 
     @property
     def source_input(self) -> str:
-        """Stands for the part of the source that a reader stages."""
-        return f"{SOURCE}/{self.format}" if self.format else SOURCE
+        """Stands for the sources that it stages."""
+        return f"{SOURCE}/{self.feed or self.format}" if self.feed or self.format else SOURCE
 
-    def takes(self, format: str | None) -> bool:
-        """Whether a reader stages a property of this format."""
+    def stages(self, format: str | None, feed: str = "") -> bool:
+        """Of a staging model: whether it reads that feed, or the events of that format."""
+        if feed or self.feed:
+            return feed.partition("/")[0] == self.feed
         return self.format is None or format in (None, self.format)
 
     @property
-    def digest(self) -> str | None:
-        """The definition, for the models that `ops_ledger` keeps one of."""
-        return self.definition if self.shape in ("dated", "seed") else None
+    def fails_alone(self) -> bool:
+        """Whether its failure holds back only itself and what depends on it."""
+        return self.is_custom or self.is_direct
 
     @property
     def output(self) -> str:
@@ -126,6 +128,10 @@ class DataTest:
     attached_to: str | None = None
     # A changed date can alter its verdict on this many days after.
     later: int = 0
+
+    @property
+    def judged_models(self) -> list[str]:
+        return [self.attached_to] if self.attached_to else self.models
 
 
 class Graph:
@@ -146,16 +152,14 @@ class Graph:
 
     @cached_property
     def readers(self) -> list[str]:
-        """The models that read the source: staging."""
+        """The models that read the events."""
         declared = [name for name, m in self.models.items() if m.sources and not m.is_custom]
         return declared or [name for name, m in self.models.items() if not (m.parents or m.feed)]
 
-    def readers_of(self, format: str | None) -> list[str]:
-        return [name for name in self.readers if self.models[name].takes(format)]
-
-    @property
-    def digests(self) -> dict[str, str]:
-        return {name: model.digest for name, model in self.models.items() if model.digest}
+    @cached_property
+    def staging(self) -> list[Model]:
+        """The readers, and the models that stage a feed."""
+        return [model for name, model in self.models.items() if name in self.readers or model.feed]
 
     @cached_property
     def inputs(self) -> dict[str, list[Input]]:
@@ -163,8 +167,7 @@ class Graph:
         found: dict[str, list[Input]] = {}
         whole = {name for name, model in self.models.items() if model.shape == "whole"}
         for name, model in self.models.items():
-            direct = [Input(model.source_input, 0, 0)] * (name in self.readers)
-            direct += [Input(feed_input(model.feed), 0, 0)] if model.feed else []
+            direct = [Input(model.source_input, 0, 0)] * bool(name in self.readers or model.feed)
             for parent in (self.models[each] for each in model.parents):
                 if parent.shape == "view":
                     direct += found[parent.name]
@@ -181,13 +184,11 @@ class Graph:
 
     def as_stored(self, tables: Collection[Place]) -> "Graph":
         """With each model that may be a view as one, unless it is among these tables."""
-        return Graph(
-            (
-                replace(m, shape="view") if m.may_be_view and m.place not in tables else m
-                for m in self.models.values()
-            ),
-            self.tests.values(),
-        )
+        views = (m for m in self.models.values() if m.may_be_view and m.place not in tables)
+        return self.replacing([replace(each, shape="view") for each in views])
+
+    def replacing(self, models: Collection[Model]) -> "Graph":
+        return Graph([*self.models.values(), *models], self.tests.values()) if models else self
 
     def downstream(self, names: Collection[str]) -> list[str]:
         """These models and all that depend on them, in an order that they can be built in."""
@@ -214,13 +215,6 @@ class Graph:
         return self.downstream(
             [n for n, m in self.models.items() if not words or {n, *m.groups} & set(words)]
         )
-
-    def reach(self, name: str) -> tuple[int, int]:
-        """How many days before and after a range the model writes, as the window macro adds up."""
-        model = self.models[name]
-        inherited = [(0, 0), *map(self.reach, model.parents)]
-        earlier, later = map(max, zip(*inherited, strict=True))
-        return earlier + model.earlier, later + model.later
 
     def owner(self, test: DataTest) -> str:
         """A test counts towards the last of its models, and a custom one before any other."""

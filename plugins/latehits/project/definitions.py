@@ -17,16 +17,25 @@ _PLUMBING = "macros/window/"
 _DRAFT_HOOK = "expose_draft"
 
 
+def code_behind(node: Node, manifest: Node) -> list[tuple[str, str]]:
+    """Each piece of SQL or Jinja that shapes its rows, after the path of its file."""
+    nodes = list(_with_parents_that_are_code(node, manifest["nodes"]))
+    pieces = [(each["original_file_path"], text) for each in nodes for text in _code_of(each)]
+    pieces += [(m["original_file_path"], m["macro_sql"]) for m in _called_macros(nodes, manifest)]
+    return [(path, _PACKAGE.sub("", _COMMENT.sub("", text))) for path, text in pieces]
+
+
+def sources_behind(node: Node, manifest: Node) -> list[Node]:
+    nodes = _with_parents_that_are_code(node, manifest["nodes"])
+    named = {unique_id for each in nodes for unique_id in each["depends_on"].get("nodes", [])}
+    return [manifest["sources"][each] for each in sorted(named & manifest["sources"].keys())]
+
+
 def definition_of(
     node: Node, manifest: Node, settings: Mapping[str, Any], variables: Mapping[str, Any]
 ) -> tuple[str, dict[str, str]]:
     """The hash, and each file, setting and var that went into it."""
-    nodes = list(_with_parents_that_are_code(node, manifest["nodes"]))
-    macros = _called_macros(nodes, manifest)
-    pieces = [(each["original_file_path"], text) for each in nodes for text in _code_of(each)]
-    pieces += [(each["original_file_path"], each["macro_sql"]) for each in macros]
-    pieces = [(path, _PACKAGE.sub("", _COMMENT.sub("", text))) for path, text in pieces]
-
+    pieces = code_behind(node, manifest)
     code = "\n".join(text for _, text in pieces)
     used = {name: settings.get(name) for name in _SETTING.findall(code)}
     used_vars = {f"var {name}": variables.get(name) for name in _VAR.findall(code)}

@@ -6,7 +6,14 @@ from pathlib import PurePath
 from typing import Any
 
 from latehits.plan.graph import DataTest, Graph, Model, Shape
-from latehits.project.definitions import Node, definition_of, format_1_digest
+from latehits.project import outside
+from latehits.project.definitions import (
+    Node,
+    code_behind,
+    definition_of,
+    format_1_digest,
+    sources_behind,
+)
 
 _BUILT = ("model", "seed", "snapshot")
 # What dbt can build under another name, to the same effect.
@@ -73,6 +80,9 @@ def graph_of(
         is_custom = is_bundled and path.parts[1:2] == ("custom",)
         is_draftable = config["materialized"] in _DRAFTABLE and node.get("language") != "python"
         definition, parts = definition_of(node, manifest, settings, variables or {})
+        pieces = code_behind(node, manifest) if is_custom else []
+        own_code = "\n".join(text for file, text in pieces if "custom" in PurePath(file).parts)
+        tables = [s["relation_name"] for s in sources_behind(node, manifest)] if is_custom else []
         return Model(
             name=node["name"],
             file_name=path.name,
@@ -92,13 +102,14 @@ def graph_of(
             table=node["alias"],
             is_custom=is_custom,
             is_direct=not (is_bundled and is_draftable),
-            is_volatile=not is_bundled or (is_custom and bool(sources)),
+            is_volatile=not is_bundled or outside.reads_the_unknowable(own_code),
+            env_vars=outside.env_vars_in(own_code),
+            outside_tables=[*tables, *outside.tables_in(own_code)],
             may_be_view=bool(config["meta"].get("may_be_view")),
             format=config["meta"].get("format"),
-            keeps_rows="kept_by" in config["meta"],
+            keeps_rows=bool({"kept_by", "feed"} & config["meta"].keys()),
             dates_listed_by=config["meta"].get("dates_listed_by"),
             feed=config["meta"].get("feed"),
-            outlives_feed=bool(config["meta"].get("outlives_feed")),
             erasure=config["meta"].get("erasure", {}),
             key=keys.get(node["unique_id"]),
             grants=config.get("grants") or {},

@@ -28,9 +28,9 @@ class Failure:
     # The model, or the test of it, that failed.
     node: str
     message: str
-    stored_in: str | None
     # The same for every model, range and attempt that fails for one reason.
     cause: str
+    stored_in: str | None = None
 
     def sentence(self, dates: DateRange) -> str:
         stored = f" They are in {self.stored_in}." if self.stored_in else ""
@@ -66,7 +66,7 @@ class Outcome:
             model = graph.owner(test) if test else node
             if test and result.status == "fail":
                 message = f"{result.failing_rows:,} rows fail this blocking test."
-                found.append(Failure(model, node, message, test.stored_in, f"test/{model}"))
+                found.append(Failure(model, node, message, f"test/{model}", test.stored_in))
             elif result.status == "error":
                 found.append(_error(model, node, result.message))
         missed = [model for model in models if model not in self.rebuilt(graph, [model])]
@@ -80,4 +80,4 @@ def _error(model: str, node: str, message: str) -> Failure:
     # Dates, sizes, positions and job ids differ from one attempt to the next.
     stable = re.sub(rf"\b{re.escape(node)}\b|[\w-]*\d[\w-]*", "", gist[:500])
     text = re.sub(r"\n\s*compiled code at .*", "", message).strip()
-    return Failure(model, node, text, None, f"error/{fingerprint_of(stable)}")
+    return Failure(model, node, text, f"error/{fingerprint_of(stable)}")

@@ -5,7 +5,7 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from latehits.timeline import DayState
+from latehits.plan.state import DayState
 
 LONGEST_MONTH = 31
 _FEWEST_MONTHS_TO_FOLD = 3

@@ -7,10 +7,10 @@ from typing import Any
 
 from latehits.alerts.message import clip
 from latehits.dates import DateRange
+from latehits.plan.state import DayState
 from latehits.report.calendar import LONGEST_MONTH, LOOKS, month_rows
 from latehits.report.lateness import LateChange
 from latehits.settings.ga4 import Thresholds
-from latehits.timeline import DayState
 from latehits.warehouses.base import Row
 
 Chart = dict[str, Any]

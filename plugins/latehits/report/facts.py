@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 
 from latehits.dates import ONE_DAY, DateRange
-from latehits.ledger import CheckRecord, LoadRecord
+from latehits.facts import Arrival, Check
 from latehits.plan.graph import DataTest
 from latehits.run.status import Status
 from latehits.warehouses.base import Row, on_dates
@@ -18,7 +18,7 @@ _LEVELS = ("block", "page", "warn")
 class Verdict:
     test: DataTest
     has_run: bool
-    failures: list[CheckRecord]
+    failures: list[Check]
 
     @property
     def days(self) -> list[date]:
@@ -34,12 +34,7 @@ class Facts:
     @cached_property
     def period(self) -> DateRange | None:
         """The newest loaded days."""
-        loaded = [
-            day
-            for each in self.status.properties
-            for day, record in each.timeline.records.items()
-            if record.fingerprint
-        ]
+        loaded = [day for each in self.status.state.events for day in each.loads]
         if not loaded:
             return None
         return DateRange(max(min(loaded), max(loaded) - (DAYS_CHARTED - 1) * ONE_DAY), max(loaded))
@@ -65,14 +60,14 @@ class Facts:
         return self.read("int_telemetry__daily_counts", "inserted_date", totals)
 
     @cached_property
-    def loads(self) -> list[LoadRecord]:
-        return self.status.pipeline.ledger.read(LoadRecord)
+    def loads(self) -> list[Arrival]:
+        return self.status.state.facts.of(Arrival)
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
         """Of every data test, the gravest first."""
         pipeline = self.status.pipeline
-        failing = [each for each in pipeline.ledger.read(CheckRecord) if each.failing_rows]
+        failing = [each for each in self.status.state.facts.of(Check) if each.failing_rows]
         verdicts = [
             Verdict(
                 test,
@@ -97,5 +92,4 @@ class Facts:
         )
 
     def _is_built(self, name: str) -> bool:
-        inventory = self.status.inventory
-        return inventory.has_table(inventory.graph.models[name])
+        return self.status.state.has_table(self.status.state.graph.models[name])

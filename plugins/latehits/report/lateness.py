@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 
-from latehits.ledger import LoadRecord
+from latehits.facts import Arrival
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Delay:
     largest_share: float
 
 
-def late_changes(loads: Iterable[LoadRecord]) -> list[LateChange]:
+def late_changes(loads: Iterable[Arrival]) -> list[LateChange]:
     """`loads` are those of one property."""
     versions = defaultdict(list)
     for load in sorted(loads, key=lambda each: each.loaded_at):

@@ -67,7 +67,7 @@ def _section(facts: Facts, of: PropertyStatus) -> Section:
         # Half a day always looks like a collapse, and a day that was not loaded has no count.
         counted = {
             day: events.get(day, 0)
-            for day, record in timeline.records.items()
+            for day, record in timeline.loads.items()
             if day in period and record.loaded_rows is not None and timeline.is_complete(day)
         }
         usual = {row["event_date"]: row["usual"] for row in own(facts.expected_events)}

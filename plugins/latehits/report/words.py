@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from rich.filesize import decimal
 
-from latehits.dates import DateRange
+from latehits.dates import DateRange, in_words
+from latehits.plan.state import DayState
 from latehits.run.status import OUTSTANDING, Health, PropertyStatus, RunSummary, Status
-from latehits.timeline import DayState
 
 RUN_COLUMNS = ("Started (UTC)", "Run", "Days", "Outcome", "Cost")
 
@@ -39,25 +39,35 @@ def _newest(of: PropertyStatus) -> str:
 
 
 def _faults(status: Status) -> Iterator[str]:
-    limits = status.pipeline.settings.freshness
+    limits, state = status.pipeline.settings.freshness, status.state
     if days := status.failed_days:
         yield f"The build of {DateRange.spanning(days)} failed."
     if status.freshness is Health.RED:
         yield f"Data is overdue: over {limits.page_after_hours:g} hours late."
     elif status.freshness is Health.AMBER:
         yield f"Data is over {limits.warn_after_hours:g} hours late."
-    if status.stopped_request and not status.failed_days:
-        yield "A reprocess was interrupted."
-    elif status.faults:
+    if state.erasures:
+        yield "An erasure is not finished."
+    if not status.is_shared:
+        yield "The readers' copy is behind."
+    if status.faults:
         yield "Some files cannot be loaded."
-    elif not (status.is_up_to_date or status.failed_days):
+    elif status.failed_days or status.is_up_to_date:
+        return
+    elif any(left.attempts[-1].status == "interrupted" for left in state.unfinished.values()):
+        yield "A build was interrupted."
+    elif status.unvouched and not status.remedy:
+        yield "Nothing tells whether some of your models equal a rebuild."
+    elif status.is_shared:
         yield "The tables differ from a rebuild."
 
 
 def advice(status: Status) -> Iterator[Advice]:
-    yield from map(Advice, [*status.faults, *status.changes])
-    if days := status.leftover_days:
-        names = ", ".join(sorted({each.property_id for each in status.inventory.leftovers}))
+    state = status.state
+    set_aside = (text for each in state.timelines for text in each.set_aside)
+    yield from map(Advice, [*status.faults, *set_aside, *status.changes])
+    if days := sorted({each.day for each in state.leftovers}):
+        names = ", ".join(sorted({each.source_id for each in state.leftovers}))
         yield Advice(
             f"The tables hold {len(days):,} day(s) of {names} within {DateRange.spanning(days)}"
             " that the settings no longer cover. No run deletes them unless it is given --prune."
@@ -68,30 +78,41 @@ def advice(status: Status) -> Iterator[Advice]:
             " Daily runs leave them until their shards change again."
         )
     if status.command:
-        due = {state: len(status.days_in(state)) for state in (*OUTSTANDING, DayState.STALE)}
-        counts = ", ".join(f"{days:,} {state}" for state, days in due.items() if days)
+        due = {each: len(status.days_in(each)) for each in (*OUTSTANDING, DayState.STALE)}
+        counts = ", ".join(f"{days:,} {name}" for name, days in due.items() if days)
         lead = f"Days to build: {counts}. " if counts else ""
-        if request := status.stopped_request:
-            lead += f"The reprocess of {request.dates} did not finish. "
         yield Advice(f"{lead}To bring all up to date:", (status.command,))
-        if len(status.steps) > 1:
-            number = "two" if len(status.steps) == 2 else "these"
-            text = f"Or in {number} steps, which may rebuild less:"
-            yield Advice(text, tuple(status.step_commands))
     elif not any(each.states for each in status.properties):
         yield Advice("No data yet. Check the source's location, and that the export has begun.")
     elif status.is_up_to_date:
         yield Advice("All the data that has arrived is built.")
+    yield from map(Advice, _standing_notes(status))
+
+
+def _standing_notes(status: Status) -> Iterator[str]:
+    for each in status.state.timelines:
+        shrunk = each.expired & each.shards.keys()
+        for days, how in [(shrunk, "partly"), (each.expired - shrunk, "wholly")]:
+            if days:
+                yield (
+                    f"Expired {how} from {each.source.name}: {in_words(days)}. The rows stay as"
+                    " they were loaded. If the source is right, reprocess those days with --prune."
+                )
     if expired := status.beyond_restaging:
-        yield Advice(
+        yield (
             f"The shards of {len(expired):,} stale day(s) within {DateRange.spanning(expired)} have"
             " expired. Their staged rows stay as they are, and those days stay stale unless"
             " the shards are restored. The later models can be rebuilt."
         )
-    for place in status.inventory.orphans:
-        yield Advice(f"No model writes {'.'.join(place)} any more. Drop it if nobody reads it.")
+    if names := status.unvouched:
+        yield (
+            f"{', '.join(names)} may differ from a rebuild: each reads the clock, a file, or"
+            " a view or external table. Daily runs rebuild only their lookback."
+        )
+    for place in status.state.orphans:
+        yield f"No model writes {'.'.join(place)} any more. Drop it if nobody reads it."
     if missing := status.days_in(DayState.MISSING):
-        yield Advice(
+        yield (
             f"Waiting for the data of {len(missing):,} day(s) within {DateRange.spanning(missing)}."
             + (" Check that the export still runs." if status.freshness else "")
             + " The first run after it arrives loads it."
@@ -99,7 +120,7 @@ def advice(status: Status) -> Iterator[Advice]:
 
 
 def checkpoint(of: PropertyStatus) -> str:
-    day = of.timeline.checkpoint()
+    day = of.checkpoint
     return f"Checkpoint: {day}. Every day up to it is settled." if day else "Checkpoint: none yet."
 
 

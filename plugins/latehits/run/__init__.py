@@ -1,1 +1,1 @@
-"""What the DAGs and the command line ask for: runs, reprocesses, alerts and the status."""
+"""The run, and what is made of its steps: preview, undo, erase and status. Start at run.py."""

@@ -1,24 +1,24 @@
 """Says what made days stale: which setting, from what to what, or which file."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
-from latehits.plan.inventory import Inventory
-from latehits.plan.records import DefinitionRecord
+from latehits.facts import LOST, Definition
+from latehits.plan.state import State
 
 _LONGEST_VALUE = 200
 
 
-def what_changed(inventory: Inventory, definitions: Iterable[DefinitionRecord]) -> list[str]:
+def what_changed(state: State) -> list[str]:
     """One line for each change, however many models and days it has made stale."""
-    known = {(each.model, each.definition): each.parts for each in definitions}
+    known = {(each.model, each.definition): each.parts for each in state.facts.of(Definition)}
     lines: list[str] = []
     unbuilt, unknown = [], []
-    for name, model in inventory.graph.models.items():
-        targets = inventory.targets[name]
-        if inventory.stale[name] - set(targets):
+    for name, model in state.graph.models.items():
+        targets = state.targets[name]
+        if state.stale[name].keys() - targets.keys():
             unbuilt.append(name)
         earlier = {d for target in targets.values() for d in target.definition.split("+")}
-        for definition in sorted(earlier - {model.definition}):
+        for definition in sorted(earlier - {model.definition, "", LOST}):
             if (name, definition) in known:
                 lines += _differences(known[name, definition], model.parts)
             elif name not in unknown:
@@ -35,8 +35,8 @@ def _differences(before: Mapping[str, str], after: Mapping[str, str]) -> Iterato
         kind, name = label.split(" ", 1)
         if before.get(label) == after.get(label):
             continue
-        if kind == "file":
-            yield f"The file {name} has changed."
+        if kind in ("file", "variable", "table"):
+            yield f"The {kind} {name} has changed."
         elif label in before and label in after:  # Otherwise a file has begun or ceased to use it.
             yield f"The {label} has changed from {_cut(before[label])} to {_cut(after[label])}."
 

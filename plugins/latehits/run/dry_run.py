@@ -1,91 +1,88 @@
 """What a reprocess would do, without doing it."""
 
-from collections.abc import Sequence
-from datetime import date
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich.filesize import decimal
 
-from latehits.dates import DateRange, ranges_of
+from latehits.dates import in_words
 from latehits.pipeline import Pipeline
+from latehits.plan.batches import Batch
 from latehits.plan.cost import Estimate
 from latehits.plan.graph import Model, Place
-from latehits.plan.plan import Order, Plan
+from latehits.plan.plan import Plan
 from latehits.plan.planning import plan_batch
-from latehits.timeline import Timeline
+from latehits.plan.state import State
+from latehits.plan.targets import months_of
+from latehits.run.outcome import unreadable
+from latehits.text_table import aligned
 
 
-def describe(
-    pipeline: Pipeline,
-    timelines: Sequence[Timeline],
-    batches: Sequence[DateRange],
-    models: Sequence[str],
-) -> list[str]:
-    """Of a reprocess that rebuilds these batches."""
-    inventory = pipeline.inventory(timelines)
-    orders = [Order(set(dates), models, models, is_explicit=True) for dates in batches]
-    return describe_plans(pipeline, [plan_batch(inventory, each) for each in orders])
-
-
-def describe_plans(pipeline: Pipeline, plans: Sequence[Plan]) -> list[str]:
-    """Lines for a terminal or a task's log."""
-    lines = [f"Dry run: {len(plans)} batch(es). Nothing is written."]
-    priced = estimates(pipeline, plans)
-    for number, plan in enumerate(plans):
-        size = sum(shard.size_bytes for shard in plan.shards.values())
-        price = f", roughly {_price(pipeline, priced[number].total)}" if priced else ""
-        lines.append(f"  {_asked(plan)}: {len(plan.shards)} shard(s), {decimal(size)}{price}")
-    if plans:
-        shards = [shard for plan in plans for shard in plan.shards.values()]
-        size, billed = sum(each.size_bytes for each in shards), sum(each.total for each in priced)
-        price = f", about {_price(pipeline, billed)}" if priced else ""
-        lines.append(f"In all: {len(shards):,} shard(s), {decimal(size)}{price}.")
-        listed, days = plans[0].inventory.listed, [d for p in plans for d in p.order.days]
-        lines += [fault for each in listed for fault in each.faults(DateRange.spanning(days))]
-    if plans and not set(plans[0].order.models) & set(pipeline.graph.readers):
-        lines.append("This selection builds on staged rows.")
-    if plans and (models := plans[0].models):
-        lines.append(f"Each model's reach widens a batch. For {_asked(plans[0])}, it writes:")
-        width = max(len(each.name) for each in models)
-        lines += [f"  {each.name:{width}}  {_written(plans[0], each)}" for each in models]
-    return lines
+def plans_of(state: State, batches: Sequence[Batch]) -> Iterator[Plan]:
+    """Each as it will be once those before it are published."""
+    for batch in batches:
+        yield (plan := plan_batch(state, batch))
+        names = {*plan.targets, *plan.put_off}
+        targets = {n: {**plan.put_off.get(n, {}), **plan.targets.get(n, {})} for n in names}
+        facts = [*(load for _, load in plan.reading), *months_of(state.targets, targets)]
+        state = state.after(facts, plan.pruned, [each.place for each in plan.models])
 
 
 def estimates(pipeline: Pipeline, plans: Sequence[Plan]) -> list[Estimate]:
-    """Of batches built in this order. None where scanning is free."""
+    """None where scanning is free."""
     if not plans or pipeline.warehouse.price_usd(0) is None:
         return []
-    sizes, found = table_sizes(pipeline, plans[0]), []
-    loaded: set[date] = set()
-    for plan in plans:
-        found.append(Estimate(plan, sizes, loaded))
-        loaded = loaded | {day for _, day in plan.shards}
-    return found
+    first = Estimate(plans[0], table_sizes(pipeline, plans[0].state), plans[0].state)
+    return [replace(first, plan=each) for each in plans]
 
 
-def table_sizes(pipeline: Pipeline, plan: Plan) -> dict[Place, int]:
-    stored = filter(plan.inventory.has_table, plan.graph.models.values())
+def table_sizes(pipeline: Pipeline, state: State) -> dict[Place, int]:
+    stored = filter(state.has_table, state.graph.models.values())
     return pipeline.warehouse.billable_sizes([each.place for each in stored])
+
+
+def describe(pipeline: Pipeline, state: State, batches: Sequence[Batch]) -> list[str]:
+    """Lines for a terminal or a task's log. They end with the batches and their total."""
+    plans = list(plans_of(state, batches))
+    if not plans:
+        return ["Dry run: 0 batch(es). Nothing is written."]
+    request = batches[0].request
+    written = [
+        [name, _written(model, [each for each in plans if name in each.targets])]
+        for name, model in state.graph.models.items()
+        if any(name in each.targets for each in plans)
+    ]
+    lines = ["With its reach, each model writes:", *aligned(written, "  ")] if written else []
+    if not any(each.shards for each in plans):
+        lines.append("This builds on staged rows, and reads no shard.")
+    if pruned := {load.day for each in plans for load in each.pruned}:
+        lines.append(f"It deletes what was loaded for {in_words(pruned)}.")
+    lines += dict.fromkeys(failure.message for _, failure in unreadable(request, state))
+
+    lines.append(f"Dry run: {len(plans)} batch(es). Nothing is written.")
+    billed = [each.total for each in estimates(pipeline, plans)]
+    for number, plan in enumerate(plans):
+        price = f", roughly {_price(pipeline, billed[number])}" if billed else ""
+        lines.append(f"  {plan.batch.dates}: {_shards([plan])}{price}")
+    price = f", about {_price(pipeline, sum(billed))}" if billed else ""
+    return [*lines, f"In all: {_shards(plans)}{price}."]
+
+
+def _shards(plans: Sequence[Plan]) -> str:
+    sizes = [shard.size_bytes for each in plans for shard in each.shards.values()]
+    return f"{len(sizes):,} shard(s), {decimal(sum(sizes))}"
 
 
 def _price(pipeline: Pipeline, billed: int) -> str:
     return f"${pipeline.warehouse.price_usd(billed):,.2f} for {decimal(billed)} billed"
 
 
-def _asked(plan: Plan) -> DateRange:
-    return DateRange.spanning(plan.order.days)
-
-
-def _written(plan: Plan, model: Model) -> str:
-    dates, asked = plan.writes(model), _asked(plan)
+def _written(model: Model, plans: Sequence[Plan]) -> str:
+    first = plans[0]
     if model.shape == "view":
         return "nothing: it is a view"
-    if dates is None or not model.date_column:
+    if model.shape != "dated" or not model.date_column:
         return "any row"
-    if model.name in plan.graph.downstream([each.name for each in plan.unlisted]):
+    if model.name in first.graph.downstream([each.name for each in first.unlisted]):
         return "the dates that the batch's rows touch"
-    if len(ranges := ranges_of(dates)) != 1:
-        return ", ".join(map(str, ranges)) or "no date"
-    earlier, later = (asked.start - ranges[0].start).days, (ranges[0].end - asked.end).days
-    return (
-        f"{ranges[0]}  (-{earlier}, +{later} days)" if min(earlier, later) >= 0 else str(ranges[0])
-    )
+    return in_words(first.state.with_data(d for each in plans for d in each.writes(model) or ()))

@@ -1,25 +1,23 @@
 """Where a pipeline stands: its days, its last runs, and what would bring it up to date."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from enum import IntEnum
 from functools import cached_property
 
 from latehits.alerts.notices import missing_days
+from latehits.commands import reprocess_command
 from latehits.dates import ONE_DAY, DateRange
-from latehits.errors import BadInput
-from latehits.ledger import BatchRecord
+from latehits.facts import Attempt
 from latehits.pipeline import Pipeline
-from latehits.plan.inventory import Inventory
-from latehits.plan.planner import BATCH_DAYS, LONGEST_RANGE_DAYS, Reprocess, plan_reprocess
-from latehits.plan.records import DefinitionRecord
+from latehits.plan.attempts import troubles
+from latehits.plan.request import Request
+from latehits.plan.state import DayState, State
 from latehits.run.changes import what_changed
-from latehits.run.commands import refresh_of_stale, reprocess_command
 from latehits.settings import Freshness
-from latehits.timeline import DayState, Timeline
+from latehits.timeline import Timeline
 
 _RUNS_SHOWN = 5
 OUTSTANDING = (DayState.NEW, DayState.UNFINISHED, DayState.RESTATED)
@@ -46,7 +44,17 @@ class PropertyStatus:
 
     @property
     def newest_loaded_day(self) -> date | None:
-        return max(filter(self.timeline.is_loaded, self.timeline.records), default=None)
+        return max(self.timeline.loads, default=None)
+
+    @property
+    def checkpoint(self) -> date | None:
+        """The newest day up to which all are past the lookback and built, or closed as empty."""
+        checkpoint, lookback = None, self.timeline.lookback
+        for day, state in self.states.items():
+            if state not in (DayState.FINAL, DayState.EMPTY, DayState.STALE) or day in lookback:
+                break
+            checkpoint = day
+        return checkpoint
 
     def freshness(self, limits: Freshness) -> Health:
         """By the days that readers lack, whether the export has stopped or the runs have."""
@@ -78,16 +86,18 @@ class RunSummary:
 @dataclass(frozen=True)
 class Status:
     pipeline: Pipeline
-    properties: Sequence[PropertyStatus]
-    # Newest first.
-    runs: Sequence[RunSummary]
-    inventory: Inventory
-    # What made days stale, in sentences.
-    changes: Sequence[str] = ()
-    # Oldest first.
-    batches: Sequence[BatchRecord] = ()
+    state: State
+    # Whether the readers' copy has all that is published.
+    is_shared: bool = True
     # Since when a run has been writing to the warehouse, if one is.
     writing_since: datetime | None = None
+
+    @cached_property
+    def properties(self) -> list[PropertyStatus]:
+        return [
+            PropertyStatus(each, {day: self.state.day_state(each, day) for day in each.days})
+            for each in self.state.events
+        ]
 
     def days_in(self, *states: DayState) -> list[date]:
         return sorted(
@@ -95,53 +105,28 @@ class Status:
         )
 
     @cached_property
-    def steps(self) -> list[Reprocess]:
-        """The least work that leaves no day outstanding or stale, and no row that is not wanted."""
-        timelines = [each.timeline for each in self.properties]
-        steps = []
-        if self.leftover_days:
-            steps.append(Reprocess(DateRange.spanning(self.leftover_days), prune=True))
-        outstanding = set(self.days_in(*OUTSTANDING)) - set(self.held_days)
-        refresh = refresh_of_stale(self.pipeline, timelines)
-        if request := self.stopped_request:
-            steps.append(request)
-            left = set[date]().union(*plan_reprocess(request, timelines, self.batches))
-            # A selection may leave out what else those days need.
-            if request.select:
-                left &= self._days_pending_within(self.pipeline.graph.select(request.select))
-            elif refresh and left.issuperset(refresh.dates):
-                refresh = None
-            outstanding -= left
-        if outstanding:
-            steps.append(Reprocess(DateRange.spanning(outstanding), only_outstanding=True))
-        if self.held_days:
-            steps.append(Reprocess(DateRange.spanning(self.held_days)))
-        if refresh:
-            steps.append(refresh)
-        return steps
-
-    @cached_property
-    def stopped_request(self) -> Reprocess | None:
-        """What finishes the last reprocess, if it stopped at a batch that is still unfinished."""
-        asked = [each for each in self.batches if Reprocess.named(each.request)]
-        if not asked or asked[-1].status not in ("failed", "interrupted"):
+    def remedy(self) -> Request | None:
+        """It builds the targets that are behind and no others, so nothing is cheaper."""
+        state = self.state
+        days = state.days_to_build(state.graph.models, is_named=True)
+        days |= {each.day for each in state.leftovers}
+        if not days and state.days_with_data and (state.erasures or not self.is_shared):
+            days = {state.days_with_data[-1]}  # Any run sees to these as it closes.
+        if not days:
             return None
-        last, request = asked[-1], Reprocess.named(asked[-1].request)
-        if not (request and set(last.dates).intersection(self.days_in(DayState.UNFINISHED))):
-            return None
-        # The ledger has no batch_days, but every batch before the last was that long.
-        own = [each.dates for each in asked if each.run_id == last.run_id]
-        is_known = any(each.end < request.dates.end for each in own)
-        with suppress(BadInput):  # What it selected may be gone.
-            self.pipeline.graph.select(request.select)
-            days = max(map(len, own)) if is_known else BATCH_DAYS
-            return replace(request, batch_days=days, resume=True)
-        return None
+        today = max(each.today for each in state.events)
+        dates = DateRange.spanning(min(day, today) for day in days)
+        return Request(dates, only_outstanding=True, prune=bool(state.leftovers))
 
     @property
-    def failed_days(self) -> list[date]:
-        """Those whose last build failed, and that have not been built since."""
-        return sorted({each.day for each in self.inventory.records if each.failure_causes})
+    def command(self) -> str | None:
+        return reprocess_command(self.pipeline, self.remedy) if self.remedy else None
+
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether every table equals a rebuild."""
+        is_doubted = self.beyond_restaging or self.faults or self.unvouched or self.state.erasures
+        return not (self.remedy or is_doubted)
 
     @cached_property
     def freshness(self) -> Health:
@@ -149,120 +134,85 @@ class Status:
 
     @property
     def health(self) -> Health:
-        if self.failed_days:
+        failed_on = {cause for each in self.state.attempts for cause in each.causes}
+        unreadable = (t.cause_of(fault) for t in self.state.events for fault in t.undated_faults)
+        if self.failed_days or failed_on.intersection(unreadable):
             return Health.RED
-        is_loaded = any(each.newest_loaded_day for each in self.properties)
-        is_done = is_loaded and self.is_up_to_date
+        is_done = bool(self.state.loads) and self.is_up_to_date
         return max(self.freshness, Health.GREEN if is_done else Health.AMBER)
 
     @property
-    def is_up_to_date(self) -> bool:
-        """Whether every table equals a rebuild."""
-        return not (self.steps or self.beyond_restaging or self.faults)
+    def failed_days(self) -> list[date]:
+        """Those whose last build failed, and that have not been built since."""
+        return sorted(day for day, left in self.state.unfinished.items() if left.failed)
 
     @property
     def faults(self) -> list[str]:
         """Why files are not loaded."""
-        return [fault for each in self.properties for fault in each.timeline.faults()]
+        found = (f for t in self.state.timelines for f in (*t.faults.values(), *t.undated_faults))
+        return list(dict.fromkeys(found))
 
     @property
-    def step_commands(self) -> list[str]:
-        return [reprocess_command(self.pipeline, step) for step in self.steps]
-
-    @property
-    def command(self) -> str | None:
-        """Does all the steps at once, at the price of rebuilding every model and day between."""
-        if len(self.steps) > 1:
-            dates = DateRange.spanning(d for s in self.steps for d in (s.dates.start, s.dates.end))
-            if len(dates) <= LONGEST_RANGE_DAYS:
-                request = Reprocess(dates, prune=bool(self.leftover_days))
-                return reprocess_command(self.pipeline, request)
-        return " && ".join(self.step_commands) or None
+    def changes(self) -> list[str]:
+        return what_changed(self.state)
 
     @property
     def beyond_restaging(self) -> list[date]:
         """The days whose staging is stale and whose shard has expired."""
-        return sorted({day for _, day in self.inventory.beyond_restaging})
+        state = self.state
+        return sorted({d for t in state.timelines for d in state.stale_loads(t) & t.expired})
 
     @property
-    def leftover_days(self) -> list[date]:
-        """Those with rows that the settings leave out, by their property or a start date."""
-        return sorted({each.day for each in self.inventory.leftovers})
-
-    @cached_property
     def held_days(self) -> list[date]:
         """Those whose loading was undone."""
-        return sorted({d for t in self.inventory.listed for d in t.held if t.is_held(d)})
+        return sorted({day for t in self.state.timelines for day in t.held if t.is_held(day)})
 
-    def _days_pending_within(self, models: Iterable[str]) -> set[date]:
-        """Those that lack some of these models, and nothing else."""
-        inventory, own = self.inventory, set(models)
-        others = {each.day for each in inventory.records if not own.issuperset(each.pending_models)}
-        others |= {day for t in inventory.listed for day in t.shards if t.newer_shard(day)}
-        for name in inventory.outstanding.keys() - own:
-            others.update(map(inventory.home, inventory.outstanding[name]))
-        return {each.day for each in inventory.records if each.pending_models} - others
+    @property
+    def unvouched(self) -> list[str]:
+        """The user's models that read something of which nothing tells whether it has changed."""
+        return [
+            name for name, m in self.state.graph.models.items() if m.is_custom and m.is_volatile
+        ]
+
+    def runs(self, most: int = _RUNS_SHOWN) -> list[RunSummary]:
+        """Newest first."""
+        runs = defaultdict(list)
+        for each in self.state.attempts:
+            runs[each.run_id].append(each)
+        return [_summary(self.pipeline, each) for each in reversed(list(runs.values())[-most:])]
 
 
 def status_of(pipeline: Pipeline) -> Status:
-    """Lists the source and reads the ledger, during a build too. Writes nothing."""
+    """Lists the sources and reads the ledger, during a build too. Writes nothing."""
     pipeline = replace(pipeline, warehouse=pipeline.warehouse.for_readers())
-    inventory, digests = pipeline.inventory(pipeline.timelines(records={})), pipeline.graph.digests
-    properties = [
-        PropertyStatus(each, {day: each.state(day, digests) for day in each.days})
-        for each in inventory.timelines
-    ]
-    # Asked on both sides of the reading, since a batch may begin or end during it.
-    lease = pipeline.warehouse.lease(pipeline.name)
-    before, stored, after = (
-        lease.held_since(),
-        pipeline.ledger.read(BatchRecord),
-        lease.held_since(),
-    )
-    batches = _with_the_dead_marked(stored, before or after)
-    changes = what_changed(inventory, pipeline.ledger.read(DefinitionRecord))
-    runs = _last_runs(pipeline, batches)
-    return Status(pipeline, properties, runs, inventory, changes, batches, after)
-
-
-def _with_the_dead_marked(
-    batches: Iterable[BatchRecord], held_since: datetime | None
-) -> list[BatchRecord]:
-    """Oldest first. A batch begins and ends within one holding of the lease."""
-    return [
+    events, lease = pipeline.list_events(), pipeline.warehouse.lease(pipeline.name)
+    with pipeline.warehouse.kept_open():
+        # Asked on both sides of the reading, since a batch may begin or end during it.
+        before, state = lease.held_since(), pipeline.state([*events, *pipeline.list_feeds(events)])
+        after = lease.held_since()
+        is_shared = bool(after) or not state.loads or pipeline.warehouse.is_shared()
+    # A batch begins and ends within one holding of the lease.
+    since = before or after
+    dead = [
         replace(each, status="interrupted")
-        if each.status == "running" and not (held_since and held_since <= each.started_at)
-        else each
-        for each in sorted(batches, key=lambda each: each.started_at)
+        for each in state.attempts
+        if each.status == "running" and not (since and since <= each.started_at)
     ]
+    return Status(pipeline, state.after(dead) if dead else state, is_shared, after)
 
 
-def _last_runs(pipeline: Pipeline, batches: Iterable[BatchRecord]) -> list[RunSummary]:
-    runs = defaultdict(list)
-    for batch in batches:
-        runs[batch.run_id].append(batch)
-    return [_summary(pipeline, each) for each in reversed(list(runs.values())[-_RUNS_SHOWN:])]
-
-
-def _summary(pipeline: Pipeline, batches: Sequence[BatchRecord]) -> RunSummary:
-    # Every attempt is paid for, but a retry that succeeds makes good the one before.
-    last_attempts = {(each.dates, each.models): each for each in batches}.values()
-    trouble = next((each for each in last_attempts if each.status != "succeeded"), None)
-    billed = sum(each.bytes_billed for each in batches)
-    first = batches[0]
+def _summary(pipeline: Pipeline, attempts: Sequence[Attempt]) -> RunSummary:
+    first, trouble = attempts[0], next(iter(troubles(attempts)), None)
+    billed = sum(each.bytes_billed for each in attempts)  # Every attempt is paid for.
     return RunSummary(
         id=first.run_id,
         operation=first.operation,
         actor=first.actor,
         reason=first.reason,
-        dates=DateRange.spanning(day for b in batches for day in (b.start_date, b.end_date)),
+        dates=DateRange.spanning(day for e in attempts for day in (e.start_date, e.end_date)),
         outcome=trouble.status if trouble else "succeeded",
         started_at=first.started_at,
-        seconds=sum(
-            (each.finished_at - each.started_at).total_seconds()
-            for each in batches
-            if each.finished_at
-        ),
+        seconds=sum(each.seconds for each in attempts),
         bytes_billed=billed,
         usd=pipeline.warehouse.price_usd(billed),
         error=trouble.error if trouble else None,

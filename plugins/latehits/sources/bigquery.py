@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, ClassVar
 from latehits.dates import DateRange, parse_day
 from latehits.errors import BadInput
 from latehits.settings.layout import Layout
-from latehits.shards import Shard, best_per_day, fingerprint_of
+from latehits.shards import Listing, Shard, best_per_day, fingerprint_of, part
+from latehits.sources.dated_rows import is_plausible, set_aside
 from latehits.warehouses.base import Row
 from latehits.warehouses.bigquery import BigQueryWarehouse
 
@@ -134,20 +135,26 @@ class TablePartitions:
             action=f"list the partitions of {self.name}",
             parameters=[ScalarQueryParameter("name", "STRING", table.table_id)],
         )
-        days = defaultdict(list)
+        days, parts = defaultdict(list), defaultdict(list)
         for day, facts, size in [*_stored(rows), *_buffered(table)]:
             days[day].append((fingerprint_of(facts), size))
-        return {
+        for name, count in ((row["partition_id"], row["total_rows"]) for row in rows):
+            parts[name[:8]].append(part(name, count, count))
+        shards = {
             day: Shard(
                 day,
                 kind,
-                fingerprint_of(sorted(facts for facts, _ in parts)),
-                sum(size for _, size in parts),
+                fingerprint_of(sorted(facts for facts, _ in own)),
+                sum(size for _, size in own),
                 f"{table.table_id}${day:%Y%m%d}",
+                parts=dict(parts[f"{day:%Y%m%d}"]),
+                can_be_trimmed=True,
             )
-            for day, parts in sorted(days.items())
-            if (kind := _what_is_left(table, day))
+            for day, own in sorted(days.items())
+            if is_plausible(day) and (kind := _what_is_left(table, day))
         }
+        aside = sum(row["total_rows"] for row in rows if _is_undated(row["partition_id"]))
+        return Listing(shards, (), [set_aside(aside, self.name)] * bool(aside))
 
     def checked_table(self) -> "Table":
         """Free of charge. Refuses a table whose days could be neither listed nor read apart."""
@@ -208,6 +215,12 @@ def _what_is_left(table: "Table", day: date) -> str | None:
         return None
     # An hour before its first partition goes, which leaves a build that long to read it.
     return "partial" if by.type_ == "HOUR" and kept_since >= midnight else "daily"
+
+
+def _is_undated(partition: str) -> bool:
+    if partition.isdigit():
+        return not is_plausible(date.fromisoformat(partition[:8]))
+    return partition == "__NULL__"
 
 
 def _stored(partitions: Sequence[Row]) -> Iterator[tuple[date, object, int]]:

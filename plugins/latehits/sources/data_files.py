@@ -1,12 +1,15 @@
 """What the sources on disk share: which files hold data, in what format, and why one is unfit."""
 
 import glob
+import hashlib
 import os
 import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from latehits.errors import BadInput
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -18,8 +21,9 @@ _LITTER = re.compile(
     re.IGNORECASE,
 )
 _MAGIC = {b"PAR1": "parquet", b"\x1f\x8b": "gzip", b"Obj\x01": "avro"}
-# DuckDB's own limit.
-_LARGEST_RECORD_MB = 16
+_TAIL_BYTES = 4096
+# DuckDB's own limit for JSON, which holds for a line of any text.
+LARGEST_RECORD_MB = 16
 _LONGEST_CAUSE = 200
 
 
@@ -55,6 +59,22 @@ def format_of(file: Path) -> str:
     return "parquet" if found == "text" and file.suffix.lower() == ".parquet" else found
 
 
+def tail_of(file: Path, more_bytes: int = 0) -> bytes:
+    """Where a Parquet file has its footer, and a gzip its checksum."""
+    with file.open("rb") as stream:
+        stream.seek(max(file.stat().st_size - _TAIL_BYTES - more_bytes, 0))
+        return stream.read()
+
+
+def content_of(file: Path) -> tuple[int, str]:
+    """Nearly always differs where the content does, and stays the same in a copy."""
+    return file.stat().st_size, hashlib.sha256(tail_of(file)).hexdigest()
+
+
+def unlistable(error: OSError, advice: str = "Check the source's folder.") -> BadInput:
+    return BadInput(f"Cannot read {error.filename}: {error.strerror}. {advice}")
+
+
 def json_options(file_format: str) -> str:
     return f"compression = '{'gzip' if file_format == 'gzip' else 'uncompressed'}'"
 
@@ -73,7 +93,7 @@ def unreadable(file: Path, error: Exception) -> Unfit:
         )
     if "maximum_object_size" in str(error):
         return Unfit(
-            f"{file} holds a record of more than {_LARGEST_RECORD_MB} MB, the limit for JSON."
+            f"{file} holds a record of more than {LARGEST_RECORD_MB} MB, the limit for JSON."
             " Take that line out, or extract the table as Parquet."
         )
     cause = str(error).partition("\n")[0].replace(str(file), file.name).strip()[:_LONGEST_CAUSE]

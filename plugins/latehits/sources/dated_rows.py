@@ -3,21 +3,32 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
+from latehits.dates import ONE_DAY
 from latehits.errors import BadInput
-from latehits.shards import Listing, Shard, fingerprint_of
-from latehits.sources.data_files import Unfit, entries_of, files_within, unreadable
+from latehits.shards import Listing, Shard, fingerprint_of, part
+from latehits.sources.data_files import (
+    Unfit,
+    content_of,
+    entries_of,
+    files_within,
+    unlistable,
+    unreadable,
+)
 
 FILES_REMEMBERED = 100_000
+# A clock that was never set starts before this, in year 1, 1970, 2000 or 2001.
+_EARLIEST_ARRIVAL = date(2005, 1, 1)
 
 
 class Part(NamedTuple):
     """One day's rows in one file."""
 
-    day: date
+    # Anything else than a date for rows with no readable time.
+    day: Any
     rows: int
     content: object
 
@@ -42,54 +53,82 @@ class DatedRows(ABC):
 
     def shards(self) -> dict[date, Shard]:
         days: dict[date, list[Shard]] = defaultdict(list)
-        faults, doubts = [], []
+        faults, doubts, aside = [], [], []
         for file in self.files():
             try:
-                pieces = self._pieces(file)
+                pieces, undated = self._pieces(file)
             except Unfit as fault:
                 faults.append(str(fault))
                 continue
             if not file.stat().st_size:
                 doubts.append(emptied(file))
+            if undated:
+                aside.append(set_aside(undated, file))
             for piece in pieces:
                 days[piece.day].append(piece)
         if faults and not days:
             raise BadInput(faults[0])
         # Any day may have had rows in a file that can no longer be read.
         doubt = next(iter([*faults, *doubts]), "")
-        return Listing({d: replace(_joined(days[d]), doubt=doubt) for d in sorted(days)}, faults)
+        shards = {day: replace(_joined(days[day]), doubt=doubt) for day in sorted(days)}
+        return Listing(shards, faults, aside)
 
     def files(self) -> list[Path]:
         try:
             found = [file for entry in entries_of(self.folder) for file in files_within(entry)]
             return [file for file in found if self.is_data(file)]
         except OSError as error:
-            raise BadInput(
-                f"Cannot read {error.filename}: {error.strerror}. Check {self.setting}."
-            ) from None
+            raise unlistable(error, f"Check {self.setting}.") from None
 
-    def _pieces(self, file: Path) -> list[Shard]:
+    def _pieces(self, file: Path) -> tuple[list[Shard], int]:
+        """One for each of its days, and the number of its rows that belong to none."""
         import duckdb
         import pyarrow
 
         try:
             stat = file.stat()
             form, parts = self.parts(file, (stat.st_size, stat.st_mtime_ns))
+            whole = content_of(file)
         except (duckdb.Error, pyarrow.ArrowException, OSError) as error:
             raise unreadable(file, error) from None
-        rows = sum(part.rows for part in parts)
-        return [
+        rows = sum(each.rows for each in parts)
+        dated = [each for each in parts if is_plausible(each.day)]
+        name = str(file.relative_to(self.folder))
+        pieces = [
             Shard(
-                part.day,
+                each.day,
                 "daily",
-                fingerprint_of(part),
-                stat.st_size * part.rows // rows,
+                fingerprint_of(each),
+                stat.st_size * each.rows // rows,
                 file.name,
+                # A file of one day has its size and time as its content.
+                parts=dict(
+                    [
+                        part(
+                            name,
+                            whole if isinstance(each.content, tuple) else each.content,
+                            each.rows,
+                        )
+                    ]
+                ),
+                can_be_trimmed=len(dated) > 1,
                 formats=((str(file), form),),
-                rows=part.rows,
+                rows=each.rows,
             )
-            for part in parts
+            for each in dated
         ]
+        return pieces, rows - sum(each.rows for each in dated)
+
+
+def is_plausible(day: object) -> bool:
+    return isinstance(day, date) and _EARLIEST_ARRIVAL <= day <= datetime.now(UTC).date() + ONE_DAY
+
+
+def set_aside(rows: int, where: object) -> str:
+    return (
+        f"{rows:,} row(s) of {where} are set aside, and no run loads them: their time of arrival"
+        f" is missing, before {_EARLIEST_ARRIVAL.year} or in the future."
+    )
 
 
 def emptied(file: Path) -> str:
@@ -107,5 +146,7 @@ def _joined(pieces: list[Shard]) -> Shard:
         size_bytes=sum(piece.size_bytes for piece in pieces),
         files=tuple(file for file, _ in formats),
         formats=formats,
+        parts={name: each for piece in pieces for name, each in piece.parts.items()},
+        can_be_trimmed=any(piece.can_be_trimmed for piece in pieces),
         rows=sum(piece.rows or 0 for piece in pieces),
     )

@@ -13,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from latehits.settings.layout import Layout
-from latehits.sources.data_files import Unfit, format_of, query_file
+from latehits.sources.data_files import LARGEST_RECORD_MB, Unfit, format_of, query_file
 from latehits.sources.dated_rows import FILES_REMEMBERED, DatedRows, Part, emptied
 
 log = logging.getLogger(__name__)
@@ -24,6 +24,7 @@ _DATA_NAME = re.compile(
 _QUOTES = """quote = '"', escape = '"'"""
 _TABS = r"delim = '\t', quote = '', escape = ''"
 _LONGEST_CAUSE = 200
+_LONGEST_LINE = LARGEST_RECORD_MB * 2**20
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,10 @@ def _form(file: Path, layout: Layout) -> str:
     if packing == "parquet":
         return packing
     with gzip.open(file) if packing == "gzip" else file.open("rb") as stream:
-        line = next((each for each in stream if each.strip()), b"")
+        lines = iter(lambda: stream.readline(_LONGEST_LINE), b"")
+        line = next((each for each in lines if each.strip() or len(each) == _LONGEST_LINE), b"")
+    if len(line) == _LONGEST_LINE and not line.startswith(b"[{"):  # Unless it is a list of records.
+        raise Unfit(f"{file} has a line of over {LARGEST_RECORD_MB} MB, the limit. Take it out.")
     if not line:
         return ""
     if line.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -137,16 +141,12 @@ def _days(
         is_json = form.startswith("json")  # There, a key that one row adds is null in the others.
         content = "json_merge_patch('{}', to_json(source_row))" if is_json else "source_row"
         counted = query_file(f"select {day}, count(*), sum(hash({content})) {rows}", file)
-    parts = [Part(*row) for row in counted if isinstance(row[0], date) and row[0] != date.max]
-    if undated := sum(row[1] for row in counted) - sum(part.rows for part in parts):
-        named = " or ".join(times)
-        if not parts:
-            raise Unfit(
-                f"No row of {file} has a time in {named}. Write times as 2024-01-31 23:59:59 or as"
-                " a count since 1970, or move the file out of the folder."
-            )
-        log.warning("%s rows of %s have no time in %s, so no run loads them.", undated, file, named)
-    return parts
+    if counted and not any(isinstance(row[0], date) for row in counted):
+        raise Unfit(
+            f"No row of {file} has a time in {' or '.join(times)}. Write times as 2024-01-31"
+            " 23:59:59 or as a count since 1970, or move the file out of the folder."
+        )
+    return [Part(*row) for row in counted]
 
 
 def _moment(column: str) -> str:

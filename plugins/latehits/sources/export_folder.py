@@ -10,10 +10,11 @@ from datetime import date
 from functools import cache, lru_cache
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from latehits.dates import parse_day
 from latehits.errors import BadInput
-from latehits.shards import Shard, best_per_day, fingerprint_of
+from latehits.shards import Shard, best_per_day, fingerprint_of, part
 from latehits.sources.data_files import (
     Unfit,
     entries_of,
@@ -21,9 +22,10 @@ from latehits.sources.data_files import (
     format_of,
     json_options,
     query_file,
+    tail_of,
+    unlistable,
     unreadable,
 )
-from latehits.sources.files import unlistable
 
 log = logging.getLogger("latehits")
 
@@ -42,8 +44,15 @@ _PART = re.compile(rf"(?P<number>[0-9]{{12}}|(?<![0-9])[0-9]{{1,5}})(?:{_ENDING}
 # `bq extract` numbers its parts from 0 in twelve digits, and Hadoop's kin in five.
 _WIDTHS_FROM_ZERO = (12, 5)
 _REQUIRED_COLUMNS = ("event_name", "event_timestamp")
-_TAIL_BYTES = 4096
 _FILES_REMEMBERED = 100_000
+
+
+class _Look(NamedTuple):
+    format: str
+    # A hash of the file's end.
+    ending: str
+    # Of Parquet.
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,7 @@ class ExportFolder:
     def inspected(self, shard: Shard) -> Shard:
         """Damage to JSON, and rows of other days, show only when a file is read through."""
         faults = (_fault_in_rows(Path(f), form, shard.fingerprint) for f, form in shard.formats)
-        return replace(shard, fault=next(filter(None, faults), ""))
+        return replace(shard, fault=next(filter(None, faults), shard.fault))
 
     def _shard(self, day: date, kind: str, entries: Sequence[Path]) -> Shard:
         shard = Shard(day, kind, "", 0, entries[0].name)
@@ -83,7 +92,6 @@ class ExportFolder:
             files = [file for entry in entries for file in files_within(entry)]
             if not files:
                 raise Unfit(f"{entries[0]} holds no data file. Fill that folder, or remove it.")
-            _refuse_gap(files)
             stats = {file: file.stat() for file in files}
             seen = [_look_into(file, stat.st_ctime_ns) for file, stat in stats.items()]
         except Unfit as fault:
@@ -96,11 +104,19 @@ class ExportFolder:
         ]
         return replace(
             shard,
-            fingerprint=fingerprint_of(facts, [ending for _, ending in seen]),
+            fingerprint=fingerprint_of(facts, [each.ending for each in seen]),
+            parts=dict(
+                part(each[0], (each[1], look.ending))
+                for each, look in zip(facts, seen, strict=True)
+            ),
+            rows=sum(each.rows for each in seen)
+            if all(e.format == "parquet" for e in seen)
+            else None,
+            fault=_gap_in(files),
             former_fingerprints=(fingerprint_of(facts),),
             size_bytes=sum(stat.st_size for stat in stats.values()),
             files=tuple(map(str, files)),
-            formats=tuple((str(file), form) for file, (form, _) in zip(files, seen, strict=True)),
+            formats=tuple((str(file), each.format) for file, each in zip(files, seen, strict=True)),
             doubt=next((_emptied(file) for file, stat in stats.items() if not stat.st_size), ""),
         )
 
@@ -131,42 +147,40 @@ def _emptied(file: Path) -> str:
     )
 
 
-def _refuse_gap(files: Sequence[Path]) -> None:
+def _gap_in(files: Sequence[Path]) -> str:
     series = defaultdict(set)
     for file in files:
         # The day is taken out first, since the number may follow it with nothing between.
         start = day.end("day") if (day := _SHARD.fullmatch(file.name)) else 0
-        if part := _PART.search(file.name[start:]):
-            first, last = (start + each for each in part.span("number"))
-            series[file.parent, file.name[:first], file.name[last:]].add(part["number"])
+        if numbered := _PART.search(file.name[start:]):
+            first, last = (start + each for each in numbered.span("number"))
+            series[file.parent, file.name[:first], file.name[last:]].add(numbered["number"])
     for (folder, before, after), written in series.items():
         numbers, width = set(map(int, written)), min(map(len, written))
         first = 0 if width in _WIDTHS_FROM_ZERO else 1 if len(numbers) > 1 else min(numbers)
         missing = next(each for each in count(first) if each not in numbers)
         if missing < max(numbers):
-            raise Unfit(
+            return (
                 f"{folder / f'{before}{missing:0{width}}{after}'} is missing, though later parts"
                 " are there, so only some of the day would load. Copy that part too."
             )
+    return ""
 
 
 @lru_cache(maxsize=_FILES_REMEMBERED)
-def _look_into(file: Path, changed_at: int) -> tuple[str, str]:
-    """The file's format, and a hash of its end: Parquet's footer, or gzip's checksum."""
-    file_format, length = format_of(file), _TAIL_BYTES
-    if file_format == "parquet":
-        length += _checked_footer_bytes(file)
-    with file.open("rb") as stream:
-        stream.seek(max(file.stat().st_size - length, 0))
-        tail = stream.read()
+def _look_into(file: Path, changed_at: int) -> _Look:
+    file_format = format_of(file)
+    footer_bytes, rows = _checked_footer(file) if file_format == "parquet" else (0, 0)
+    tail = tail_of(file, footer_bytes)
     ending = hashlib.sha256(tail).hexdigest()
     looks_cut = file_format == "text" and tail.rstrip()[-1:] not in b"}]"
     if looks_cut and (fault := _fault_in_rows(file, file_format, ending)):
         raise Unfit(fault)
-    return file_format, ending
+    return _Look(file_format, ending, rows)
 
 
-def _checked_footer_bytes(file: Path) -> int:
+def _checked_footer(file: Path) -> tuple[int, int]:
+    """Its bytes, and the file's rows."""
     import pyarrow
     from pyarrow.parquet import read_metadata
 
@@ -190,7 +204,7 @@ def _checked_footer_bytes(file: Path) -> int:
             f"In {file}, event_timestamp is a {kind}. Google exports integer microseconds."
             " Extract the shard as it is, or convert the column back with unix_micros()."
         )
-    return int(footer.serialized_size)
+    return footer.serialized_size, footer.num_rows
 
 
 @lru_cache(maxsize=_FILES_REMEMBERED)

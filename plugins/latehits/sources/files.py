@@ -8,7 +8,8 @@ from pathlib import Path
 
 from latehits.dates import parse_day
 from latehits.errors import BadInput
-from latehits.shards import Shard, best_per_day, fingerprint_of
+from latehits.shards import Shard, best_per_day, fingerprint_of, part
+from latehits.sources.data_files import content_of, entries_of, unlistable
 
 # The plain names of GA4 shards, for a pipeline of your own. The built-in one uses `ExportFolder`.
 GA4_SHARD_FILE = (
@@ -36,7 +37,7 @@ class DatedFiles:
 
     def _files(self) -> dict[tuple[date, str], list[Path]]:
         files = defaultdict(list)
-        for file in sorted(self.folder.iterdir()):
+        for file in entries_of(self.folder):
             if match := re.fullmatch(self.pattern, file.name, re.IGNORECASE):
                 try:
                     day = parse_day(match["day"])
@@ -46,15 +47,11 @@ class DatedFiles:
         return files
 
 
-def unlistable(error: OSError) -> BadInput:
-    return BadInput(f"Cannot read {error.filename}: {error.strerror}. Check the source's folder.")
-
-
 def _shard(day: date, kind: str, files: list[Path]) -> Shard:
     facts = [
         (file.name, stat.st_size, stat.st_mtime_ns) for file in files for stat in [file.stat()]
     ]
     size = sum(size for _, size, _ in facts)
-    return Shard(
-        day, kind, fingerprint_of(facts), size, files[0].name, files=tuple(map(str, files))
-    )
+    parts = dict(part(file.name, content_of(file)) for file in files)
+    names = tuple(map(str, files))
+    return Shard(day, kind, fingerprint_of(facts), size, files[0].name, files=names, parts=parts)

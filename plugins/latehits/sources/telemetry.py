@@ -98,14 +98,9 @@ def _scan(file: Path, form: str, column: str) -> list[Part]:
         group by all
     """
     counted = query_file(query, file, *parameters)
-    parts = [Part(*row) for row in counted if isinstance(row[0], date) and row[0] != date.max]
-    if undated := sum(row[1] for row in counted) - sum(part.rows for part in parts):
-        if not parts:
-            raise Unfit(
-                f"No row of {file} has a timestamp in {column}. Name the right column under"
-                " telemetry.columns.inserted_at, or remove the file from the folder."
-            )
-        log.warning(
-            "%s rows of %s have no timestamp in %s, so no run loads them.", undated, file, column
+    if counted and not any(isinstance(row[0], date) for row in counted):
+        raise Unfit(
+            f"No row of {file} has a timestamp in {column}. Name the right column under"
+            " telemetry.columns.inserted_at, or remove the file from the folder."
         )
-    return parts
+    return [Part(*row) for row in counted]

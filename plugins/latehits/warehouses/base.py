@@ -1,16 +1,19 @@
-"""What the flow needs of a warehouse."""
+"""What a run needs of a warehouse."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol, Self
 
 from latehits.dates import ranges_of
 from latehits.errors import LatehitsError
 from latehits.plan.graph import Place
 
 Row = dict[str, Any]
+# Each is sent as a parameter, and is a table of its name with the column `item`.
+Lists = Mapping[str, Sequence[str]]
 # What dbt adds to the marts' schema, for the schema of the `ops_` tables.
 OPS_SUFFIX = "_ops"
 
@@ -22,6 +25,8 @@ class Table:
     name: str
     columns: Mapping[str, type]
     key: Sequence[str]
+    # It goes into the `_ops` schema wherever the others are, and readers of the marts get no copy.
+    is_private: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,19 +47,21 @@ class Swap:
     # None for the whole table.
     date_column: str | None = None
     dates: Collection[date] = ()
-    # Where the replaced rows go first. It may already hold the dates that `keep_dates` leaves out.
+    # Where the replaced rows, or view, go first. It may hold the dates that `keep_dates` lacks.
     keep_in: Place | None = None
     keep_dates: Collection[date] = ()
     # Makes `table` a view of this query instead.
     view_sql: str | None = None
+    # By role: who is to have it, and who has had it from latehits and is to lose it.
     grants: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    revokes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # Of the table, and of its columns by name. Where one is empty, what the warehouse has stays.
     description: str = ""
     columns: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Publication:
+class Commit:
     """All that becomes visible in one step."""
 
     pipeline: str
@@ -100,89 +107,153 @@ class Lease(Protocol):
         """When whoever holds it now took it. Writes nothing."""
 
 
-class Warehouse(Protocol):
+class Warehouse(ABC):
+    """What has a body here is what suits an engine that has no use for it."""
+
+    # How many shards one query may read.
+    most_shards: ClassVar[int | None] = None
+    # Whether a new table is best drafted in its own schema, to be published by its name.
+    renames_drafts: ClassVar[bool] = False
+
+    # Names and SQL
+
     @property
+    @abstractmethod
     def name(self) -> str:
         """Where it is, for messages and incident keys."""
 
     @property
-    def most_shards(self) -> int | None:
-        """How many shards one query may read."""
-
-    def read(self, table: Table, pipeline: str) -> list[Row]:
-        """A pipeline's rows. None exist before the first write, and reading creates nothing."""
-
-    def upsert(self, table: Table, rows: Sequence[Row]) -> None:
-        """Insert or replace by key, in one atomic step."""
-
-    def query(self, sql: str, lists: Mapping[str, Sequence[str]] | None = None) -> list[Row]:
-        """Each list is a table of its name with the column `item`. It is sent as a parameter."""
-
-    @property
+    @abstractmethod
     def database(self) -> str:
         """What dbt calls it."""
 
-    def quoted(self, place: Place) -> str:
-        """As dbt writes the name."""
+    @property
+    @abstractmethod
+    def work_schema(self) -> str:
+        """Where drafts and kept rows go. Readers of the marts cannot see it."""
 
+    @abstractmethod
     def identifier(self, name: str) -> str:
         """Any text as one part of a name."""
 
+    @abstractmethod
     def literal(self, text: str) -> str: ...
 
-    def tables(self, schemas: Collection[str]) -> dict[Place, bool]:
-        """What these schemas hold, and whether each is a view. Free of charge."""
+    def quoted(self, place: Place) -> str:
+        """As dbt writes the name."""
+        return ".".join(map(self.identifier, (self.database, *place)))
 
-    def columns(self, place: Place) -> list[str]:
-        """The names of a table's columns. Free of charge."""
-
+    @abstractmethod
     def row_hash(self, columns: Sequence[str | None]) -> str:
         """SQL for a number that differs where any of these columns does. None stands for a null."""
 
-    def work_schema(self) -> str:
-        """Where drafts and kept rows go. It is created if need be."""
+    @abstractmethod
+    def values_in(self, row: str) -> str:
+        """SQL to join to a table of this alias: each text or number in a row, as `cell`."""
 
-    @property
-    def renames_drafts(self) -> bool:
-        """Whether a new table is best drafted in its own schema, to be published by its name."""
+    # Reading. All but `query` is free of charge, and none of it creates anything.
 
-    def publish(self, publication: Publication) -> None:
+    @abstractmethod
+    def read(self, table: Table, pipeline: str) -> list[Row]:
+        """A pipeline's rows. Those of an earlier format lack the later columns."""
+
+    @abstractmethod
+    def place_of(self, table: Table) -> Place | None:
+        """None only if it surely does not exist."""
+
+    @abstractmethod
+    def query(self, sql: str, lists: Lists | None = None) -> list[Row]: ...
+
+    @abstractmethod
+    def tables(self, schemas: Collection[str]) -> dict[Place, bool]:
+        """What these schemas hold, and whether each is a view."""
+
+    @abstractmethod
+    def columns(self, place: Place) -> list[str]: ...
+
+    @abstractmethod
+    def view_query(self, place: Place) -> str: ...
+
+    @abstractmethod
+    def version_of(self, table: str) -> str | None:
+        """Of a table as SQL names it. Empty if there is none, and None if nothing tells."""
+
+    def for_readers(self) -> Self:
+        """One that can be read while another process builds."""
+        return self
+
+    # Writing, which needs the lease
+
+    @abstractmethod
+    def lease(self, pipeline: str) -> Lease: ...
+
+    @abstractmethod
+    def prepare(self, private: Table) -> None:
+        """Makes the work schema, and moves that table if an earlier format left it in the open."""
+
+    @abstractmethod
+    def write(self, changes: Sequence[LedgerChange]) -> None:
+        """Each is one atomic step. It makes the table, or the columns that it lacks."""
+
+    @abstractmethod
+    def publish(self, commit: Commit) -> None:
         """All of it or none. Raises `Overtaken`."""
 
+    @abstractmethod
+    def delete(self, place: Place, condition: str, lists: Lists) -> None: ...
+
+    @abstractmethod
     def drop(self, places: Collection[Place]) -> None:
         """Tables and views alike."""
 
-    def share(self, *, only_first: bool = False) -> None:
-        """Let readers have the published state, where a build would lock them out of it."""
+    @abstractmethod
+    def scrub(self) -> None:
+        """Ends an erasure: leaves no deleted row in any copy or preview that it can reach."""
+
+    @abstractmethod
+    def sandbox(self, private: Table, *, keep: bool) -> AbstractContextManager["Warehouse"]:
+        """It reads as this one does, needs no lease, and has a work schema that is all its own."""
+
+    def share(self, *, only_first: bool = False) -> None:  # noqa: B027
+        """Lets readers have the published state, where a build would lock them out of it."""
+
+    def is_shared(self) -> bool:
+        """Whether readers have all that is published."""
+        return True
 
     def kept_open(self) -> AbstractContextManager[None]:
         """For several calls in a row, which then share one opening of the warehouse."""
+        return nullcontext()
 
-    def let_go(self) -> None:
-        """Close what is kept open until the next call, so that dbt can have it."""
+    def let_go(self) -> None:  # noqa: B027
+        """Closes what is kept open until the next call, so that dbt can have it."""
 
-    def for_readers(self) -> "Warehouse":
-        """One that can be read while another process builds."""
+    # Jobs and their cost
 
-    def lease(self, pipeline: str) -> Lease: ...
+    def label_jobs(self, labels: Mapping[str, str]) -> None:  # noqa: B027
+        """Labels this object's own jobs from now on."""
 
-    def label_jobs(self, labels: Mapping[str, str]) -> None:
-        """Label this object's own jobs from now on."""
-
-    def cancel_jobs(self, labels: Mapping[str, str]) -> None:
-        """Stop the running jobs that have all these labels."""
+    def cancel_jobs(self, labels: Mapping[str, str]) -> None:  # noqa: B027
+        """Stops the running jobs that have all these labels."""
 
     def bytes_billed(self, since: datetime) -> int | None:
         """For the jobs with this object's labels. None if the warehouse cannot tell."""
+        return None
 
     def billable_sizes(self, places: Collection[Place]) -> dict[Place, int]:
-        """What a scan of each whole table would bill. Free of charge."""
+        """What a scan of each whole table would bill."""
+        return {}
 
     def price_usd(self, scanned_bytes: int) -> float | None:
         """None where scanning is free."""
+        return None
 
+    # dbt
+
+    @abstractmethod
     def dbt_target(self) -> dict[str, str]:
         """The environment that points dbt's profile here. Needs no network and holds no secret."""
 
+    @abstractmethod
     def dbt_credentials(self) -> dict[str, str]:
         """The rest of the profile's environment, which only a run needs."""

@@ -1,8 +1,8 @@
 """A warehouse of dictionaries. A table maps each date to a set of rows."""
 
-from contextlib import nullcontext
+from collections import Counter
 
-from latehits.warehouses.base import LedgerChange, Overtaken
+from latehits.warehouses.base import Overtaken, Warehouse
 
 
 class Killed(BaseException):
@@ -27,14 +27,21 @@ class FreeLease:
     def reserve(self, seconds): ...
 
 
-class MemoryWarehouse:
+def _unused(*_, **__):
+    raise AssertionError("No model here counts rows or holds ids, and no test stores its failures.")
+
+
+class MemoryWarehouse(Warehouse):
     name = database = "memory"
-    most_shards = None
-    renames_drafts = False
+    work_schema = "work"
+    identifier = literal = row_hash = values_in = columns = version_of = _unused
+    delete = scrub = sandbox = dbt_target = query = _unused
 
     def __init__(self):
         self.data, self.views, self.ledger = {}, {}, {}
         self.writes_until_kill = None
+        # What readers have, and how often each date of each table has been published.
+        self.copy, self.writes = None, Counter()
 
     def before_write(self):
         if self.writes_until_kill is not None:
@@ -45,26 +52,30 @@ class MemoryWarehouse:
     def read(self, table, pipeline):
         return list(self.ledger.get(table.name, {}).values())
 
-    def upsert(self, table, rows):
-        self.before_write()
-        self._change(LedgerChange(table, rows))
+    def write(self, changes):
+        for change in changes:
+            self.before_write()
+            self._change(change)
 
     def tables(self, schemas):
         found = dict.fromkeys(self.data, False) | dict.fromkeys(self.views, True)
         return {place: is_view for place, is_view in found.items() if place.schema in schemas}
 
-    def publish(self, publication):
+    def view_query(self, place):
+        return self.views[place]
+
+    def publish(self, commit):
         self.before_write()
-        if any(
-            row["number"] >= publication.number for row in self.read(publication.numbered_in, "")
-        ):
+        if any(row["number"] >= commit.number for row in self.read(commit.numbered_in, "")):
             raise Overtaken
-        for swap in publication.swaps:
+        for swap in commit.swaps:
+            if swap.view_sql and swap.keep_in and swap.table in self.views:
+                self.views.setdefault(swap.keep_in, self.views[swap.table])
             if swap.view_sql:
                 self.views[swap.table] = swap.view_sql
             else:
                 self._swap(swap)
-        for change in publication.ledger:
+        for change in commit.ledger:
             self._change(change)
 
     def drop(self, places):
@@ -72,6 +83,17 @@ class MemoryWarehouse:
             self.before_write()
             self.data.pop(place, None)
             self.views.pop(place, None)
+
+    def share(self, *, only_first=False):
+        if not (only_first and self.copy is not None):
+            self.before_write()
+            self.copy = self.marts()
+
+    def is_shared(self):
+        return self.copy == self.marts()
+
+    def marts(self):
+        return {place: rows for place, rows in self.data.items() if place.schema == "main"}
 
     def _swap(self, swap):
         def on(rows, dates):
@@ -83,6 +105,7 @@ class MemoryWarehouse:
         replaced = on(old, swap.dates)
         new = on(self.data[swap.draft], swap.dates) if swap.draft else {}
         self.data[swap.table] = {day: old[day] for day in old if day not in replaced} | new
+        self.writes.update((swap.table.name, day) for day in new)
 
     def _change(self, change):
         rows = self.ledger.setdefault(change.table.name, {})
@@ -90,35 +113,15 @@ class MemoryWarehouse:
             rows.pop(tuple(row[name] for name in change.table.key), None)
         rows.update({tuple(row[name] for name in change.table.key): row for row in change.written})
 
-    def query(self, sql):
-        raise AssertionError(f"No test here stores its failures, and no model counts rows: {sql}")
-
     def quoted(self, place):
         return f"<{place.schema}.{place.name}>"
-
-    def work_schema(self):
-        return "work"
 
     def lease(self, pipeline):
         return FreeLease()
 
-    def for_readers(self):
-        return self
-
     def dbt_credentials(self):
         return {}
 
-    def kept_open(self):
-        return nullcontext()
+    def place_of(self, table): ...
 
-    def let_go(self): ...
-
-    def share(self, *, only_first=False): ...
-
-    def label_jobs(self, labels): ...
-
-    def cancel_jobs(self, labels): ...
-
-    def bytes_billed(self, since): ...
-
-    def price_usd(self, scanned_bytes): ...
+    def prepare(self, private): ...

@@ -11,10 +11,10 @@ from rich.filesize import decimal
 from latehits.dates import ONE_DAY, DateRange
 from latehits.errors import LatehitsError
 from latehits.pipeline import Pipeline
+from latehits.plan.batches import Batch
 from latehits.plan.cost import Estimate
-from latehits.plan.plan import Order
-from latehits.plan.planner import BATCH_DAYS
 from latehits.plan.planning import plan_batch
+from latehits.plan.request import BATCH_DAYS, Request
 from latehits.run.dry_run import table_sizes
 from latehits.shards import Shard, Source
 from latehits.sources.bigquery import ShardTables, TablePartitions
@@ -43,7 +43,7 @@ def _heaviest_batch(pipeline: Pipeline) -> Estimate:
     """Of a reprocess that replaces rows, once all of the source is loaded."""
     now = datetime.now(UTC)
     listing = [
-        Timeline(each, shards, {}, DateRange.spanning(shards), now)
+        Timeline(each, shards, DateRange.spanning(shards), now)
         for each in pipeline.properties
         for shards in [_filled(_sized_shards(each.source))]
     ]
@@ -54,9 +54,9 @@ def _heaviest_batch(pipeline: Pipeline) -> Estimate:
             t.shards[d].size_bytes for t in listing for d in dates if d in t.shards
         ),
     )
-    models = list(pipeline.graph.models)
-    plan = plan_batch(pipeline.inventory(listing), Order(set(heaviest), models, models, True))
-    return Estimate(plan, table_sizes(pipeline, plan), loaded_first=days)
+    state = pipeline.state(listing)
+    plan = plan_batch(state, Batch(Request(heaviest), set(heaviest)))
+    return Estimate(plan, table_sizes(pipeline, state), state, loaded_first=days)
 
 
 def _sized_shards(source: Source) -> dict[date, Shard]:

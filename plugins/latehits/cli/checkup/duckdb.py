@@ -9,8 +9,8 @@ from latehits.cli.checkup.engine import holdings
 from latehits.cli.checkup.finding import Finding
 from latehits.errors import LatehitsError
 from latehits.pipeline import Pipeline
+from latehits.run.status import Status
 from latehits.shards import Shard, Source
-from latehits.sources.inspection import with_faults_on
 from latehits.warehouses.duckdb import DuckDBWarehouse
 from latehits.warehouses.duckdb.writing import quoted
 
@@ -42,10 +42,9 @@ class DuckDBEngine:
 
     def look_ahead(self, pipeline: Pipeline) -> Iterator[Finding]:
         """Reads every file that is not loaded yet."""
-        listing = pipeline.timelines(records={})
-        days = {day for each in listing for day in each.shards}
-        listed = with_faults_on(days, pipeline.inventory(listing)).listed
-        for fault in (fault for each in listed for fault in each.faults()):
+        state = pipeline.state()
+        state = pipeline.inspected(state, state.days_with_data)
+        for fault in Status(pipeline, state).faults:
             yield Finding("fail", f"{pipeline.name} files", fault)
 
     def look_at_work_schema(self) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from latehits.cli.checkup.engine import Engine
 from latehits.cli.checkup.finding import Finding, check
 from latehits.cli.checkup.rehearsal import rehearse
 from latehits.errors import LatehitsError
+from latehits.facts import DayRow
 from latehits.pipeline import Pipeline
 from latehits.settings import Settings
 from latehits.settings.engines import BigQuerySettings
@@ -113,5 +114,4 @@ def _columns(source: HasLayout) -> str:
 
 
 def _ledger(pipeline: Pipeline) -> str:
-    days = pipeline.ledger.days().values()
-    return f"{sum(day.status == 'built' for day in days):,} day(s) built."
+    return f"{sum(day.status == 'built' for day in pipeline.ledger.read(DayRow)):,} day(s) built."

@@ -10,12 +10,15 @@ from latehits.cli.checkup.engine import Engine
 from latehits.cli.checkup.finding import Finding
 from latehits.dates import DateRange
 from latehits.errors import LatehitsError
+from latehits.facts import Facts
 from latehits.pipeline import Pipeline
+from latehits.plan.batches import Batch
 from latehits.plan.graph import Model
-from latehits.plan.inventory import Inventory
-from latehits.plan.plan import Order, Plan
+from latehits.plan.plan import Plan
 from latehits.plan.planning import plan_batch
-from latehits.run.flow.plan_var import dbt_vars
+from latehits.plan.request import Request
+from latehits.plan.state import State
+from latehits.run.plan_var import dbt_vars
 from latehits.shards import Shard
 from latehits.timeline import Timeline
 
@@ -33,14 +36,6 @@ def rehearse(pipeline: Pipeline, engine: Engine, newest: Mapping[str, Shard]) ->
                 return
             pipeline = replace(pipeline, project=project)
         yield from _Rehearsal(pipeline, engine, _first_load(pipeline, newest), scratch).findings()
-
-
-def dry_run_staging(pipeline: Pipeline, engine: Engine, newest: Mapping[str, Shard]) -> str:
-    """The verdict on staging alone, raised if it is a failure. A name of the first release."""
-    found = next(rehearse(pipeline, engine, newest))
-    if found.level == "fail":
-        raise LatehitsError(found.text)
-    return found.text
 
 
 class _Rehearsal:
@@ -85,7 +80,11 @@ class _Rehearsal:
 
     def _compiled(self) -> Mapping[str, str]:
         """A custom model may query tables to compile, or read some that this cannot see."""
-        wanted = [each for each in self.models if not (each.is_direct or each.is_volatile)]
+        wanted = [
+            each
+            for each in self.models
+            if not (each.is_direct or each.is_volatile or each.outside_tables)
+        ]
         try:
             return self._compile(wanted)
         except LatehitsError:
@@ -123,10 +122,10 @@ class _Rehearsal:
 def _first_load(pipeline: Pipeline, newest: Mapping[str, Shard]) -> Plan:
     """Of those shards into an empty warehouse, so that compiling it needs no query."""
     listed = [
-        Timeline(each, {shard.day: shard}, {}, DateRange(shard.day, shard.day), datetime.now(UTC))
+        Timeline(each, {shard.day: shard}, DateRange(shard.day, shard.day), datetime.now(UTC))
         for each in pipeline.properties
         for shard in [newest[each.source.name]]
     ]
-    days, models = {shard.day for shard in newest.values()}, list(pipeline.graph.models)
-    inventory = Inventory(pipeline.graph.as_stored([]), listed, [], {}, [])
-    return plan_batch(inventory, Order(days, models, models), dict.fromkeys(models, days))
+    days, graph = {shard.day for shard in newest.values()}, pipeline.graph.as_stored([])
+    batch = Batch(Request(DateRange.spanning(days)), days)
+    return plan_batch(State(graph, listed, Facts(), []), batch, dict.fromkeys(graph.models, days))

@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from dbt.contracts.graph.manifest import Manifest
 from dbt.parser.manifest import extended_mashumaro_encoder, extended_mashumuro_decoder
@@ -24,6 +23,7 @@ _LOCK_SECONDS = 60
 
 def store_manifest(manifest: Any, compiled: Path) -> None:
     """`dbtRunner` takes a parsed manifest, but dbt has no public way to keep one."""
+    manifest.env_vars = {}  # Their values, which may be secrets.
     partial = compiled / f".manifest-{os.getpid()}"
     partial.write_bytes(manifest.to_msgpack(extended_mashumaro_encoder))
     partial.replace(compiled / _manifest_name())
@@ -106,8 +106,9 @@ def duckdb_file_held() -> Iterator[None]:
             time.sleep(0.1)
 
     try:
-        with patch.object(duckdb, "connect", connect_patiently):
-            yield
+        duckdb.connect = connect_patiently
+        yield
     finally:
+        duckdb.connect = connect
         if connections := sys.modules.get("dbt.adapters.duckdb.connections"):
             connections.DuckDBConnectionManager.close_all_connections()

@@ -1,185 +1,181 @@
-"""Lists the ids and marks their days in one step, and then builds those days as one batch."""
+"""Lists the ids and marks their days in one step. The run then builds those days, and closes."""
 
-import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Self
 
 from latehits.dates import DateRange
-from latehits.errors import BadInput, LatehitsError
+from latehits.errors import BadInput, LatehitsError, suggestion
+from latehits.facts import ERASURE, Erased
+from latehits.ledger.store import table_of
 from latehits.pipeline import Pipeline
-from latehits.plan.inventory import Inventory
-from latehits.plan.plan import Order
-from latehits.plan.planning import plan_batch
-from latehits.plan.records import BatchRecord, DayRecord, ErasureRecord, PublicationRecord
-from latehits.run.erase.ids import Ids
-from latehits.run.erase.search import Found, search
-from latehits.run.flow import BuildFailed, Flow, days
-from latehits.run.flow.batch import Batch
-from latehits.run.flow.drafts import draft_prefix
-from latehits.run.flow.measures import stored_failures
-from latehits.run.flow.publishing import Publisher, Revision, kept_prefix
+from latehits.plan.batches import Batch
+from latehits.plan.request import Request
+from latehits.plan.state import State
+from latehits.plan.targets import owed
+from latehits.run.erase.ids import Id
+from latehits.run.erase.search import Staged
+from latehits.run.erase.sweep import drop_copies, unreached
+from latehits.run.outcome import RunFailed
+from latehits.run.publishing import Publishing
+from latehits.run.run import Run
+from latehits.warehouses.base import Row
+
+ERASE = Request(kind="erase")
 
 
-class ErasureUnfinished(LatehitsError):
-    def __init__(self, pipeline: Pipeline, cause: object) -> None:
-        super().__init__(
-            f"{cause}\nThe erasure is NOT finished: tables of {pipeline.name} still hold the ids."
-            " After a fix, or with a blocking test lowered in test_levels, run the same command"
-            " again."
-        )
+def share_of(pipeline: Pipeline, ids: Collection[Id]) -> set[Id]:
+    """Those of the kinds that the pipeline has, unless they name a property that is another's."""
+    kinds = {kind for model in pipeline.graph.models.values() for kind in model.erasure}
+    has_properties = any(each.format for each in pipeline.properties)
+    return {
+        each
+        for each in ids
+        if ("device" if each.kind == "device" else "user") in kinds
+        if has_properties or each.property_id in (None, "", pipeline.properties[0].id)
+    }
 
 
 @dataclass(frozen=True)
 class Erasure:
-    """Carry it out inside the flow's turn in which it was made."""
+    """Carry it out in the turn in which it was made."""
 
-    flow: Flow
-    inventory: Inventory
-    given: Ids
-    found: Found
-
-    @staticmethod
-    def share_of(pipeline: Pipeline, ids: Ids) -> Ids:
-        """Those of the kinds that the pipeline has."""
-        kinds = {kind for model in pipeline.graph.models.values() for kind in model.erasure}
-        return Ids(
-            ids.users if "user" in kinds else frozenset(),
-            ids.devices if "device" in kinds else frozenset(),
-        )
+    run: Run
+    state: State
+    # Those given, each with its property settled, and the devices that the users were seen on.
+    ids: set[Id]
+    unmatched: int
+    rows: int
+    days: Mapping[str, set[date]]
 
     @classmethod
-    def of(cls, flow: Flow, ids: Ids) -> Self:
-        inventory = flow.inventory()
-        for model in inventory.graph.models.values():
-            if model.erasure and inventory.targets[model.name] and not inventory.has_table(model):
+    def of(cls, run: Run, given: Collection[Id], state: State) -> Self:
+        """Two reads of staging's id columns, however many ids there are."""
+        for model in state.graph.models.values():
+            if model.erasure and state.targets[model.name] and not state.has_table(model):
                 raise BadInput(
                     f"{model.name} has been dropped, so the days of these ids cannot be found."
                     " Run the command that `latehits status` gives, and then erase."
                 )
-        return cls(flow, inventory, ids, search(flow.pipeline.warehouse, inventory, ids))
+        known = {each.id for each in state.events} | {each.property_id for each in state.loads}
+        for name in {each.property_id for each in given if each.property_id} - known:
+            raise BadInput(f"There is no property {name[:70]!r}. {suggestion(name, known)}")
+        staged = Staged(run.pipeline.warehouse, state)
+        holders = staged.holders([e._replace(property_id=e.property_id or "") for e in given])
+        settled = dict(_settled(given, holders, known))
+        users = {(each.value, each.property_id) for each in settled if each.kind == "user"}
+        ids = set(settled) | {
+            Id("anonymous", row["device_id"], row["property_id"])
+            for row in holders
+            if row["device_id"]
+            and {(row["user_id"], ""), (row["user_id"], row["property_id"])} & users
+        }
+        unmatched = sum(not is_found for is_found in settled.values())
+        return cls(run, state, ids, unmatched, *(staged.days(ids) if holders else (0, {})))
 
     @property
     def is_done(self) -> bool:
         """Whether an earlier erasure has left nothing to do."""
-        return not (self._unlisted or self._days)
+        return not (self._unlisted or self.days or self.state.erasures)
 
     def describe(self) -> list[str]:
-        name, found = self.flow.pipeline.name, self.found
+        name = self.run.pipeline.name
         if self.is_done:
-            return [f"{name}: these ids are erased already.", *self.left_over()]
+            return [f"{name}: these ids are erased already."]
+        users = sum(each.kind == "user" for each in self.ids)
         lines = [
-            f"{name}: erasing {len(found.ids.users):,} user(s) and"
-            f" {len(found.ids.devices):,} device(s), those of the users included."
+            f"{name}: erasing {users:,} user(s) and {len(self.ids) - users:,} device(s),"
+            " those of the users included."
         ]
-        if found.rows:
-            dates = {day for _, day in found.models}
+        if len(self.state.events) > 1:
+            owners = {each.property_id or "every property" for each in self.ids}
+            lines.append(f"  In: {', '.join(sorted(owners))}.")
+        if dates := {day for each in self.days.values() for day in each}:
             lines.append(
-                f"  They have {found.rows:,} staged row(s) on {len(dates):,} day(s)"
+                f"  They have {self.rows:,} staged row(s) on {len(dates):,} day(s)"
                 f" within {DateRange.spanning(dates)}. All that those days reach is rebuilt."
             )
-        if earlier := len(self._days) - len(found.models):
-            lines.append(f"  {earlier:,} unfinished day(s) may hold erased ids, and are built too.")
-        if found.unmatched:
+        if self.state.erasures:
+            lines.append("  An earlier erasure is unfinished, and is finished too.")
+        if self.unmatched:
+            given = sum(each.kind != "anonymous" for each in self.ids)
             lines.append(
-                f"  {found.unmatched:,} of the {len(self.given):,} id(s) given are in no staged"
-                " row: misspelled, not loaded or erased before. They stay out of later loads."
+                f"  {self.unmatched:,} of the {given:,} id(s) given are in no staged row:"
+                " misspelled, not loaded or erased before. They stay out of later loads."
             )
-        lines.append("  Stored test failures go too, and no earlier run can be undone afterwards.")
-        return [*lines, *self.left_over()]
-
-    def left_over(self) -> Iterator[str]:
-        """What it cannot vouch for."""
-        if orphans := [place.name for place in self.inventory.orphans]:
-            yield f"  Not erased, since no model builds them now: {', '.join(orphans)}. Drop them."
-        if direct := [m.name for m in self.inventory.graph.models.values() if m.is_direct]:
-            yield f"  dbt writes these in place, and may keep old rows: {', '.join(direct)}."
-
-    def carry_out(self) -> None:
-        """Raises `ErasureUnfinished` if the build fails."""
-        pipeline, run = self.flow.pipeline, self.flow.run
-        if not self.is_done:
-            self._drop_copies()
-            self._record()
-        if not self._days:
-            pipeline.warehouse.share()
-            return
-        inventory = pipeline.inventory(self.inventory.listed)
-        dates = {each.day for each in self._days}
-        order = Order(dates, list(pipeline.graph.models), reads_shards=False)
-        try:
-            Batch(pipeline, run, plan_batch(inventory, order)).carry_out()
-        except BuildFailed as error:
-            raise ErasureUnfinished(pipeline, error) from None
-        self.flow.settle(self.inventory.listed)
-        if left := search(pipeline.warehouse, inventory, self.found.ids).models:
-            names = ", ".join(sorted({name for each in left.values() for name in each}))
-            raise ErasureUnfinished(pipeline, f"{names} could not be rewritten on all their days.")
-
-    @cached_property
-    def _unlisted(self) -> list[ErasureRecord]:
-        listed = {(each.kind, each.id) for each in self.flow.ledger.read(ErasureRecord)}
-        ids, now = self.found.ids, datetime.now(UTC)
+        if others := [place.name for place in unreached(self.state)]:
+            lines.append(f"  Their rows are also deleted from: {', '.join(others)}.")
         return [
-            ErasureRecord(kind=kind, id=each, run_id=self.flow.run.id, erased_at=now)
-            for kind, own in [("user", ids.users), ("device", ids.devices)]
-            for each in sorted(own)
-            if (kind, each) not in listed
+            *lines,
+            "  Stored test failures go too, and no earlier run can be undone afterwards.",
         ]
 
+    def carry_out(self) -> None:
+        run, state = self.run, self.state
+        if self._unlisted or self.days:
+            state = self._record()
+        # A table that a failure has held back may have rows that staging no longer has.
+        if state.erasures and state.behind_on:
+            run.build(Batch(ERASE, set(state.behind_on)))
+        try:
+            run.close()
+        except RunFailed as failure:
+            raise LatehitsError(
+                f"{failure.errors}\nTables of {run.pipeline.name} still hold the ids. After a"
+                " fix, or with a blocking test lowered in test_levels, run the same command again."
+            ) from None
+
     @cached_property
-    def _days(self) -> list[DayRecord]:
-        """As they stand once they are marked."""
-        graph, run = self.inventory.graph, self.flow.run
-        staging = [name for name, model in graph.models.items() if model.erasure]
-        records = {(each.property_id, each.day): each for each in self.inventory.records}
-        marked = {
-            key: days.erasing(each, graph, (), run)
-            for key, each in records.items()
-            # A table that a failure has held back may have rows that staging no longer has.
-            if each.is_erasing or (each.pending_models and not {*staging} & {*each.pending_models})
+    def _unlisted(self) -> list[Erased]:
+        listed = {each.key for each in self.run.pipeline.ledger.read(Erased)}
+        run_id, now = self.run.caller.id, datetime.now(UTC)
+        return [
+            Erased(kind=kind, id=value, property_id=owner or "", run_id=run_id, erased_at=now)
+            for kind, value, owner in sorted(self.ids)
+            if not {(kind, value, owner), (kind, value, "")} & listed
+        ]
+
+    def _record(self) -> State:
+        pipeline, state = self.run.pipeline, self.state
+        pipeline.warehouse.prepare(table_of(Erased))
+        # First, so that a kill cannot leave them behind an erasure that looks finished.
+        drop_copies(pipeline, state)
+        dates = [day for each in self.days.values() for day in each] or [datetime.now(UTC).date()]
+        attempt = self.run.caller.attempt(
+            ERASE,
+            DateRange.spanning(dates),
+            request=ERASURE,
+            status="failed",
+            error="The erasure is NOT finished.",
+        )
+        marks = {
+            name: {day: owed(state.targets[name].get(day), state.home(day)) for day in days}
+            for name, days in self.days.items()
         }
-        for key, models in self.found.models.items():
-            record = records.get(key) or DayRecord(property_id=key[0], day=key[1])
-            marked[key] = days.erasing(record, graph, models, run)
-        return list(marked.values())
+        publishing = Publishing(pipeline, state, self.run.caller.id)
+        publishing.keep_days = 0  # Which also ends every earlier run's claim to an undo.
+        return publishing.commit([*self._unlisted, attempt], targets=marks)
 
-    def _drop_copies(self) -> None:
-        """First, so that a kill cannot leave them behind an erasure that looks finished."""
-        pipeline, warehouse = self.flow.pipeline, self.flow.pipeline.warehouse
-        schemas = {warehouse.work_schema(), *(m.schema for m in pipeline.graph.models.values())}
-        prefixes = draft_prefix(pipeline.name), kept_prefix(pipeline.name)
-        copies = [place for place in warehouse.tables(schemas) if place.name.startswith(prefixes)]
-        warehouse.drop([*copies, *stored_failures(pipeline)])
 
-    def _record(self) -> None:
-        """Keeping nothing, this publication also ends every earlier run's claim to an undo."""
-        run, now = self.flow.run, datetime.now(UTC)
-        written = [*self._unlisted, *self._days, *([] if self._days else [self._batch(now)])]
-        publisher = Publisher(self.flow.ledger, 0, self.inventory.recorded)
-        number = publisher.next_number
-        record = PublicationRecord(
-            run_id=run.id, first_number=number, number=number, published_at=now
-        )
-        publisher.publish(record, [], {}, [Revision(None, each) for each in written])
-
-    def _batch(self, now: datetime) -> BatchRecord:
-        """For the ledger to say who erased, where there is no day to build."""
-        run = self.flow.run
-        return BatchRecord(
-            batch_id=uuid.uuid4().hex,
-            run_id=run.id,
-            operation=run.operation,
-            actor=run.actor,
-            reason=run.reason,
-            request=run.request_name,
-            is_resume=False,
-            start_date=now.date(),
-            end_date=now.date(),
-            models="",
-            status="succeeded",
-            started_at=now,
-            finished_at=now,
-        )
+def _settled(
+    given: Collection[Id], holders: list[Row], properties: Collection[str]
+) -> Iterator[tuple[Id, bool]]:
+    """Each with its property, and whether a row has it. One that is nowhere may come anywhere."""
+    found: dict[tuple[str, str], set[str]] = {}
+    for row in holders:
+        for kind, column in [("user", "user_id"), ("device", "device_id")]:
+            found.setdefault((kind, row[column]), set()).add(row["property_id"])
+    for each in given:
+        owners = found.get(("user" if each.kind == "user" else "device", each.value), set())
+        if each.property_id is not None:
+            yield each, bool(owners & {each.property_id} if each.property_id else owners)
+        elif len(owners) > 1:
+            raise BadInput(
+                f"An id is in several properties, {' and '.join(sorted(owners))}, and may stand for"
+                " different people. Nothing was erased. Add --property ID, or --all-properties."
+            )
+        else:
+            [owner] = owners or (properties if len(properties) == 1 else [""])
+            yield each._replace(property_id=owner), bool(owners)

@@ -4,9 +4,8 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple
 
 from latehits.errors import BadInput
 
@@ -25,30 +24,30 @@ _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
 _AS_TEXT = re.compile(r'="(.*)"')
 
 
-@dataclass(frozen=True)
-class Ids:
-    users: frozenset[str] = field(default=frozenset(), repr=False)
-    devices: frozenset[str] = field(default=frozenset(), repr=False)
+class Id(NamedTuple):
+    # user, device, or anonymous: a device's rows that name no user.
+    kind: str
+    value: str
+    # Empty for every property. None leaves it to where the id is found.
+    property_id: str | None = None
 
-    @classmethod
-    def given(cls, users: Iterable[str], devices: Iterable[str], file: Path | None) -> Self:
-        found = {
-            "user": {_checked(each, "A --user-id") for each in users},
-            "device": {_checked(each, "A --device-id") for each in devices},
-        }
-        for kind, each in _read(file) if file else ():
-            found[kind].add(each)
-        ids = cls(frozenset(found["user"]), frozenset(found["device"]))
-        if not ids and file:
-            raise BadInput(f"{file} has no id below its column names. Check the file.")
-        if not ids:
-            raise BadInput("Say whom to erase, with --user-id, --device-id or --file.")
-        if len(ids) > MOST_IDS:
-            raise BadInput(f"{len(ids):,} ids are over the limit of {MOST_IDS:,}. Split the list.")
-        return ids
+    def __repr__(self) -> str:
+        return f"Id({self.kind})"
 
-    def __len__(self) -> int:
-        return len(self.users) + len(self.devices)
+
+def given_ids(
+    users: Iterable[str], devices: Iterable[str], file: Path | None, property_id: str | None
+) -> set[Id]:
+    ids = {Id("user", _checked(each, "A --user-id")) for each in users}
+    ids |= {Id("device", _checked(each, "A --device-id")) for each in devices}
+    ids |= set(_read(file)) if file else set()
+    if not ids and file:
+        raise BadInput(f"{file} has no id below its column names. Check the file.")
+    if not ids:
+        raise BadInput("Say whom to erase, with --user-id, --device-id or --file.")
+    if len(ids) > MOST_IDS:
+        raise BadInput(f"{len(ids):,} ids are over the limit of {MOST_IDS:,}. Split the list.")
+    return {e._replace(property_id=property_id) if e.property_id is None else e for e in ids}
 
 
 def _checked(text: str, where: str) -> str:
@@ -65,7 +64,7 @@ def _checked(text: str, where: str) -> str:
     return value
 
 
-def _read(file: Path) -> Iterator[tuple[str, str]]:
+def _read(file: Path) -> Iterator[Id]:
     try:
         with file.open("rb") as opened:
             content = opened.read(_LARGEST_FILE + 1)
@@ -80,7 +79,7 @@ def _read(file: Path) -> Iterator[tuple[str, str]]:
         raise BadInput(f"{file} is no well-formed CSV: {error}. Check its quotes.") from None
 
 
-def _ids_in(text: str, file: Path) -> Iterator[tuple[str, str]]:
+def _ids_in(text: str, file: Path) -> Iterator[Id]:
     """Each with its kind. Titles above the column names, and other columns, are passed over."""
     lines = io.StringIO(text, newline=None).readlines()
     start, delimiter, names = _header(lines, file)
@@ -102,9 +101,13 @@ def _ids_in(text: str, file: Path) -> Iterator[tuple[str, str]]:
             value = match[1] if (match := _AS_TEXT.fullmatch(cell)) else cell
             if kind is None or value.lower() in _NO_ID:
                 continue
-            if kind not in ("user", "device"):
+            if kind not in ("user", "device", "anonymous"):
                 raise BadInput(f"{where} has a kind other than user or device. Correct it.")
-            yield kind, _checked(value, where)
+            # In an export of the list itself, an id with no property is of every property.
+            owner = dict(row).get("propertyid") or (
+                "" if name == "id" and "erasedat" in names else None
+            )
+            yield Id(kind, _checked(value, where), owner)
 
 
 def _header(lines: list[str], file: Path) -> tuple[int, str, list[str]]:

@@ -1,5 +1,1 @@
-"""Preview: the flow without its last step. It drafts and audits, and says what differs."""
-
-from latehits.run.preview.preview import Findings, Preview
-
-__all__ = ["Findings", "Preview"]
+"""Preview: the run without its publishing. It drafts and audits aside, and says what differs."""

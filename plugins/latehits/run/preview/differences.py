@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from latehits.dates import DateRange
+from latehits.dates import in_words
 from latehits.plan.graph import Model, Place
-from latehits.run.flow.building import Building
+from latehits.run.building import Building
+from latehits.text_table import aligned
 from latehits.warehouses.base import on_dates
 
 _CHANNELS = "fct_channel_daily"
@@ -17,7 +18,7 @@ def table_lines(building: Building) -> list[str]:
         for model in _compared(building)
         if not model.name.startswith("ops_")
     ]
-    return _aligned([["Table", "added", "removed", "changed"], *rows]) if rows else []
+    return aligned([["Table", "added", "removed", "changed"], *rows]) if rows else []
 
 
 def channel_lines(building: Building) -> list[str]:
@@ -48,8 +49,8 @@ def channel_lines(building: Building) -> list[str]:
 
     channels = sorted({each["channel"] for each in found})
     rows = [*(line(each, [each]) for each in channels), line("All channels", channels)]
-    title = f"By channel, before -> after, within {DateRange.spanning(dates)}:"
-    return [title, *_aligned([["Channel", *_MEASURES], *rows])]
+    title = f"By channel, before -> after, on {in_words(building.plan.state.with_data(dates))}:"
+    return [title, *aligned([["Channel", *_MEASURES], *rows])]
 
 
 def _compared(building: Building) -> list[Model]:
@@ -65,7 +66,7 @@ def _compared(building: Building) -> list[Model]:
 
 def _sides(building: Building, model: Model) -> dict[bool, Place]:
     """By whether it is the draft."""
-    published = {False: model.place} if building.plan.inventory.has_table(model) else {}
+    published = {False: model.place} if building.plan.state.has_table(model) else {}
     return published | {True: building.drafts.tables[model.name]}
 
 
@@ -98,8 +99,3 @@ def _row_changes(building: Building, model: Model) -> list[str]:
     )
     added, removed, changed = (f"{each or 0:,}" for each in counts.values())
     return [added, removed, changed if key else "-"]
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return ["  ".join([name.ljust(first), *map(str.rjust, cells, others)]) for name, *cells in rows]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from latehits.plan.graph import DataTest
-from latehits.run.flow.building import Building
+from latehits.run.building import Building
 from latehits.settings.ga4 import Ga4Settings
 
 # dbt/tests/preview/ has it. It is in no graph, so that no build pays for it.
@@ -25,7 +25,7 @@ def unmatched_settings(building: Building) -> Iterator[str]:
     sessions = plan.graph.models.get(_MATCHES.models[0])
     if building.is_stopped or sessions is None:
         return
-    if sessions.name not in plan.targets and not plan.inventory.has_table(sessions):
+    if sessions.name not in plan.targets and not plan.state.has_table(sessions):
         return
     if error := building.run_aside(_MATCHES):
         yield f"The settings could not be checked against the events. {error}"

@@ -1,30 +1,37 @@
-"""The `Warehouse` protocol on a DuckDB file."""
+"""A DuckDB file as the `Warehouse`."""
 
 import json
-import logging
+import os
 import shutil
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import duckdb
+from duckdb import DuckDBPyConnection
 
+from latehits.errors import LatehitsError
+from latehits.facts import Attempt, DayRow
 from latehits.plan.graph import Place
-from latehits.plan.records import DayRecord
-from latehits.warehouses.base import OPS_SUFFIX, LedgerChange, Publication, Row, Table
+from latehits.shards import fingerprint_of
+from latehits.warehouses.base import OPS_SUFFIX, Commit, LedgerChange, Lists, Row, Table, Warehouse
 from latehits.warehouses.duckdb import writing
 from latehits.warehouses.duckdb.file import DatabaseFile
 from latehits.warehouses.duckdb.lease import FileLease
+from latehits.warehouses.duckdb.readers_copy import ReadersCopy
 
-log = logging.getLogger("latehits")
-_WORK_SCHEMA = "latehits_work"
+_OPS_SCHEMA = f"main{OPS_SUFFIX}"
+_OPS_SCHEMAS = (_OPS_SCHEMA, "main")
+_NO_SUCH_TABLE = (duckdb.CatalogException, duckdb.BinderException, duckdb.ParserException)
 
 
 @dataclass(frozen=True)
-class DuckDBWarehouse:
+class DuckDBWarehouse(Warehouse):
     path: Path
     memory_limit: str = "3GB"
     wait_seconds: float = 10
@@ -33,7 +40,6 @@ class DuckDBWarehouse:
     is_reader: bool = False
     separates_ops: bool = False
 
-    most_shards = None
     renames_drafts = True
 
     @property
@@ -45,44 +51,44 @@ class DuckDBWarehouse:
         return self.path.stem
 
     @property
-    def published_copy(self) -> Path:
-        """It has the same file name, since views and people's queries name the database by it."""
-        return Path(f"{self.path}.published", self.path.name)
+    def work_schema(self) -> str:
+        return writing.WORK_SCHEMA
 
-    def exists(self) -> bool:
-        return self._file.exists()
-
-    def read(self, table: Table, pipeline: str) -> list[Row]:
-        if not self.exists():
-            return []
-        with self._file.connect(read_only=True) as connection:
-            try:
-                name = f"{self._ledger_schema(connection)}.{table.name}"
-                rows = _rows(connection.execute(f"select * from {name}"))
-            except duckdb.CatalogException:
-                return []
-        return [row for row in rows if row["pipeline"] == pipeline]
-
-    def upsert(self, table: Table, rows: Sequence[Row]) -> None:
-        with self._file.connect(read_only=False) as connection:
-            self._use_ledger_schema(connection)
-            writing.change_ledger(connection, LedgerChange(table, rows))
-
-    def query(self, sql: str, lists: Mapping[str, Sequence[str]] | None = None) -> list[Row]:
-        values = {name: json.dumps(items) for name, items in (lists or {}).items()}
-        tables = [f"{n} as (select unnest(cast(json(${n}) as varchar[])) as item)" for n in values]
-        sql = f"with {', '.join(tables)} {sql}" if tables else sql
-        with self._file.connect(read_only=True) as connection:
-            return _rows(connection.execute(sql, values or None))
-
-    def quoted(self, place: Place) -> str:
-        return writing.quoted(self.database, *place)
+    @property
+    def copy(self) -> ReadersCopy:
+        return ReadersCopy(self.path)
 
     def identifier(self, name: str) -> str:
         return writing.quoted(name)
 
     def literal(self, text: str) -> str:
         return writing.literal(text)
+
+    def row_hash(self, columns: Sequence[str | None]) -> str:
+        return f"hash({', '.join(writing.quoted(each) if each else 'null' for each in columns)})"
+
+    def values_in(self, row: str) -> str:
+        return f"(select atom ->> '$' as cell from json_tree(to_json({row})))"
+
+    # Reading
+
+    def exists(self) -> bool:
+        return self._file.exists()
+
+    def read(self, table: Table, pipeline: str) -> list[Row]:
+        with self.kept_open():
+            place = self.place_of(table)
+            rows = self.query(f"from {writing.quoted(*place)}") if place else []
+        return [row for row in rows if row["pipeline"] == pipeline]
+
+    def place_of(self, table: Table) -> Place | None:
+        present = self.tables(_OPS_SCHEMAS)
+        schemas = _OPS_SCHEMAS if table.is_private else [self._ledger_schema(present)]
+        return next((p for each in schemas if (p := Place(each, table.name)) in present), None)
+
+    def query(self, sql: str, lists: Lists | None = None) -> list[Row]:
+        with self._file.connect(read_only=True) as connection:
+            return _rows(_execute(connection, sql, lists or {}))
 
     def tables(self, schemas: Collection[str]) -> dict[Place, bool]:
         if not self.exists():
@@ -94,75 +100,116 @@ class DuckDBWarehouse:
     def columns(self, place: Place) -> list[str]:
         return [each["column_name"] for each in self.query(f"describe {self.quoted(place)}")]
 
-    def row_hash(self, columns: Sequence[str | None]) -> str:
-        return f"hash({', '.join(writing.quoted(each) if each else 'null' for each in columns)})"
+    def view_query(self, place: Place) -> str:
+        with self._file.connect(read_only=True) as connection:
+            return writing.view_query(connection, place)
 
-    def work_schema(self) -> str:
-        with self._file.connect(read_only=False) as connection:
-            connection.execute(f"create schema if not exists {_WORK_SCHEMA}")
-        return _WORK_SCHEMA
+    def version_of(self, table: str) -> str:
+        """DuckDB keeps no modified time, but reading is free."""
+        if self.exists():
+            with self._file.connect(read_only=True) as connection, suppress(*_NO_SUCH_TABLE):
+                content = f"select count(*), sum(hash(each_row)) from {table} as each_row"
+                return fingerprint_of(connection.execute(content).fetchall())[:8]
+        return ""
 
-    def publish(self, publication: Publication) -> None:
-        with self._file.connect(read_only=False) as connection:
-            connection.execute(f"set memory_limit = {writing.literal(self.memory_limit)}")
-            connection.execute("set preserve_insertion_order = false")
-            self._use_ledger_schema(connection)
-            writing.publish(connection, publication)
+    def for_readers(self) -> Self:
+        return replace(self, is_reader=True)
+
+    # Writing
+
+    def lease(self, pipeline: str) -> FileLease:
+        return FileLease(self.path)
+
+    def prepare(self, private: Table) -> None:
+        old, new = self.place_of(private), Place(_OPS_SCHEMA, private.name)
+        is_outdated = old and (old != new or not private.columns.keys() <= {*self.columns(old)})
+        with self._writing() as connection:
+            connection.execute(f"create schema if not exists {self.work_schema}")
+            if old and is_outdated:
+                writing.move(connection, private, old, new)
+        if old:
+            self._set_aside_for_previews(private)
+
+    def write(self, changes: Sequence[LedgerChange]) -> None:
+        places = self._places([each.table for each in changes])
+        with self._writing() as connection:
+            writing.change_ledger(connection.begin(), changes, places)
+            connection.commit()
+
+    def publish(self, commit: Commit) -> None:
+        tables = [commit.numbered_in, *(each.table for each in commit.ledger)]
+        places = self._places(tables)
+        with self._writing() as connection:
+            writing.publish(connection, commit, places)
+        for each in (each for each in tables if each.is_private):
+            self._set_aside_for_previews(each)
+
+    def delete(self, place: Place, condition: str, lists: Lists) -> None:
+        with self._writing() as connection:
+            _execute(connection, f"delete from {self.quoted(place)} where {condition}", lists)
 
     def drop(self, places: Collection[Place]) -> None:
         if places:
-            with self._file.connect(read_only=False) as connection:
+            with self._writing() as connection:
                 writing.drop(connection, places)
 
-    def share(self, *, only_first: bool = False) -> None:
-        """A reader that has the old copy open keeps it: the new one only takes over its name."""
-        copy = self.published_copy
-        if not self.keeps_copy:
-            copy.unlink(missing_ok=True)
-        elif not (only_first and copy.exists()):
-            with self._file.connect(read_only=False) as connection:
-                connection.execute("checkpoint")
-            self.let_go()  # Copying it would drop this process's lock behind DuckDB's back.
-            partial = copy.with_name(".partial")
+    def scrub(self) -> None:
+        """Deleted rows stay readable in a file's free blocks, so all is copied to a new one."""
+        folder = self.copy.work_folder
+        fresh = folder / "fresh" / self.path.name
+        with self._explaining_disk(f"Cannot rewrite {self.path} without the erased rows"):
+            for each in (fresh.parent, folder / "previews"):
+                shutil.rmtree(each, ignore_errors=True)
+            self.copy.discard_spare()
+            fresh.parent.mkdir(parents=True)
             try:
-                copy.parent.mkdir(exist_ok=True)
-                shutil.copy(self.path, partial)
-                partial.replace(copy)
-            except OSError as error:
-                partial.unlink(missing_ok=True)
-                copy.unlink(missing_ok=True)  # It is out of date.
-                log.warning(
-                    "Cannot write %s: %s. Make room, or set duckdb.published_copy to false.",
-                    copy,
-                    error.strerror,
-                )
+                with self._writing() as connection:
+                    connection.execute(
+                        f"checkpoint; attach {self.literal(str(fresh))} as fresh; copy from"
+                        f" database {self.identifier(self.database)} to fresh; detach fresh"
+                    )
+                self.let_go()
+                shutil.copymode(self.path, fresh)
+                fresh.replace(self.path)
+            finally:
+                shutil.rmtree(fresh.parent)
+        self._share(anew=True)
+
+    @contextmanager
+    def sandbox(self, private: Table, *, keep: bool) -> Iterator["DuckDBWarehouse"]:
+        """A copy of the file or, during a build, of the readers' copy."""
+        home: Path | None = self.copy.work_folder / "previews"  # Where an erasure finds it.
+        if not (home and self.exists() and os.access(self.path.parent, os.W_OK)):
+            home = None
+        with self._explaining_disk(f"Cannot copy {self.path} for the preview"):
+            if home:
+                home.mkdir(parents=True, exist_ok=True)
+            folder = Path(tempfile.mkdtemp(prefix="latehits-preview-", dir=home))
+        own = replace(self, path=folder / self.path.name, keeps_copy=False, is_reader=False)
+        try:
+            with self._explaining_disk(f"Cannot copy {self.path} for the preview"):
+                self._copy_into(own, private)
+            own.prepare(private)
+            yield own
+        finally:
+            if not keep:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def share(self, *, only_first: bool = False) -> None:
+        if not (only_first and self.copy.path.exists()):
+            self._share(anew=False)
+
+    def is_shared(self) -> bool:
+        if not (self.keeps_copy and self.exists()):
+            return True
+        with self._file.connect(read_only=True) as connection:
+            return not self.copy.is_behind(connection)
 
     def kept_open(self) -> AbstractContextManager[None]:
         return self._file.kept_open()
 
     def let_go(self) -> None:
         self._file.close()
-
-    def for_readers(self) -> "DuckDBWarehouse":
-        return replace(self, is_reader=True)
-
-    def lease(self, pipeline: str) -> FileLease:
-        return FileLease(self.path)
-
-    def label_jobs(self, labels: Mapping[str, str]) -> None:
-        """DuckDB has no jobs to label."""
-
-    def cancel_jobs(self, labels: Mapping[str, str]) -> None:
-        """A query ends with its process."""
-
-    def bytes_billed(self, since: datetime) -> None:
-        return None
-
-    def billable_sizes(self, places: Collection[Place]) -> dict[Place, int]:
-        return {}
-
-    def price_usd(self, scanned_bytes: int) -> None:
-        return None
 
     def dbt_target(self) -> dict[str, str]:
         return {
@@ -174,26 +221,82 @@ class DuckDBWarehouse:
     def dbt_credentials(self) -> dict[str, str]:
         return {"LATEHITS_WAREHOUSE": self.name, "LATEHITS_DBT_MEMORY_LIMIT": self.memory_limit}
 
-    def _ledger_schema(self, connection: duckdb.DuckDBPyConnection) -> str:
-        """A ledger stays where it began, so that no change of the setting can hide it."""
-        choices = ("main", f"main{OPS_SUFFIX}")
-        found = connection.execute(
-            "select schema_name from duckdb_tables()"
-            f" where table_name = '{DayRecord.table}' and schema_name in {choices} order by 1"
-        ).fetchone()
-        return str(found[0]) if found else choices[self.separates_ops]
+    def _share(self, *, anew: bool) -> None:
+        if not self.keeps_copy:
+            self.copy.path.unlink(missing_ok=True)
+            self.copy.discard_spare()
+        elif self.exists():
+            with self._explaining_disk(f"The readers' copy, {self.copy.path}, is behind"):
+                try:
+                    with self._writing() as connection:
+                        self.copy.refresh(connection, anew=anew)
+                except BaseException:
+                    self.let_go()
+                    self.copy.discard_spare()
+                    raise
 
-    def _use_ledger_schema(self, connection: duckdb.DuckDBPyConnection) -> None:
-        schema = self._ledger_schema(connection)
-        connection.execute(f"create schema if not exists {schema}; set schema = '{schema}'")
+    def _copy_into(self, own: "DuckDBWarehouse", private: Table) -> None:
+        reader = self.for_readers()
+        if not reader.exists():
+            return
+        with reader.kept_open():
+            [opened] = reader.query("select path from duckdb_databases() where not internal")
+            # The file itself comes last, since closing it drops this process's lock on it.
+            for ending in (each for each in (".wal", "") if Path(opened["path"] + each).exists()):
+                shutil.copyfile(opened["path"] + ending, f"{own.path}{ending}")
+        aside = self.copy.work_folder / f"{private.name}.parquet"
+        if aside.exists() and not own.place_of(private):
+            with own._writing() as connection:
+                connection.execute(
+                    f"create schema if not exists {_OPS_SCHEMA}; create table"
+                    f" {_OPS_SCHEMA}.{private.name}"
+                    f" as from read_parquet({self.literal(str(aside))})"
+                )
+
+    def _set_aside_for_previews(self, private: Table) -> None:
+        """During a build they read the readers' copy, which lacks it."""
+        aside = self.copy.work_folder / f"{private.name}.parquet"
+        aside.parent.mkdir(exist_ok=True)
+        with self._writing() as connection:
+            connection.execute(f"copy {_OPS_SCHEMA}.{private.name} to {self.literal(str(aside))}")
+        shutil.copymode(self.path, aside)
+
+    @contextmanager
+    def _explaining_disk(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, LatehitsError) as error:
+            cause = str(getattr(error, "strerror", error)).rstrip(".")
+            raise LatehitsError(f"{what}: {cause}. Make room there, and run again.") from None
+
+    @contextmanager
+    def _writing(self) -> Iterator[DuckDBPyConnection]:
+        with self._file.connect(read_only=False) as connection:
+            connection.execute(f"set memory_limit = {writing.literal(self.memory_limit)}")
+            yield connection.execute("set preserve_insertion_order = false")
+
+    def _places(self, tables: Sequence[Table]) -> dict[str, Place]:
+        schema = self._ledger_schema(self.tables(_OPS_SCHEMAS))
+        return {t.name: Place(_OPS_SCHEMA if t.is_private else schema, t.name) for t in tables}
+
+    def _ledger_schema(self, present: Collection[Place]) -> str:
+        """A ledger stays where it began, so that no change of the setting can hide it."""
+        found = (place.schema for place in present if place.name in (Attempt.table, DayRow.table))
+        return min(found, default=_OPS_SCHEMA if self.separates_ops else "main")
 
     @cached_property
     def _file(self) -> DatabaseFile:
-        fallback = self.published_copy if self.is_reader else None
+        fallback = self.copy.path if self.is_reader else None
         return DatabaseFile(self.path, self.wait_seconds, fallback)
 
 
-def _rows(result: duckdb.DuckDBPyConnection) -> list[Row]:
+def _execute(connection: DuckDBPyConnection, sql: str, lists: Lists) -> DuckDBPyConnection:
+    values = {name: json.dumps(items) for name, items in lists.items()}
+    tables = [f"{n} as (select unnest(cast(json(${n}) as varchar[])) as item)" for n in values]
+    return connection.execute(f"with {', '.join(tables)} {sql}" if tables else sql, values or None)
+
+
+def _rows(result: DuckDBPyConnection) -> list[Row]:
     names = [column[0] for column in result.description or []]
     return [
         {

@@ -1,52 +1,56 @@
 """Has dbt build and test a plan: as drafts where it can, and in place where it must."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
+from latehits.facts import Erased
+from latehits.ledger.store import table_of
 from latehits.pipeline import Pipeline
 from latehits.plan.graph import DataTest, Graph, Model, Place
 from latehits.plan.plan import Plan
 from latehits.plan.planning import plan_batch
 from latehits.project.outcome import Failure, NodeResult, Outcome
-from latehits.run.flow.drafts import Drafts
-from latehits.run.flow.plan_var import dbt_vars
-from latehits.run.flow.run import Run
+from latehits.run.drafts import Drafts
+from latehits.run.outcome import unreadable
+from latehits.run.plan_var import dbt_vars
+from latehits.run.publishing import next_number
 from latehits.shards import fingerprint_of
 from latehits.warehouses.base import on_dates
 
 dbt_log = logging.getLogger("latehits.dbt")
+OnResult = Callable[[str, NodeResult], None]
 _REUSED = NodeResult("success", "Drafted by the attempt before.", 0, 0)
 
 
 class Building:
-    """One attempt at one plan. `number` is the publication that it is meant to become."""
-
     def __init__(
         self,
         pipeline: Pipeline,
-        run: Run,
+        run_id: str,
+        labels: Mapping[str, str],
         plan: Plan,
-        number: int,
         *,
-        stores_failures_aside: bool = False,
+        is_preview: bool = False,
     ) -> None:
-        self.pipeline, self.run, self.warehouse = pipeline, run, pipeline.warehouse
+        self.pipeline, self.run_id, self.warehouse = pipeline, run_id, pipeline.warehouse
         self.outcome = Outcome({})
-        # Hears of each model and test as it ends.
-        self.on_result: Callable[[str, NodeResult], None] | None = None
-        is_drafting = any(not model.is_direct for model in plan.graph.models.values())
         self.drafts = Drafts(
             plan,
             pipeline.name,
-            fingerprint_of(run.id, number)[:8],
-            self.warehouse.work_schema() if is_drafting else "",
-            self.warehouse.renames_drafts,
+            fingerprint_of(run_id, next_number(plan.state))[:8],
+            self.warehouse.work_schema,
+            self.warehouse.renames_drafts and not is_preview,
         )
-        self._stores_failures_aside = stores_failures_aside
+        self._labels, self._is_preview = labels, is_preview
+        self._on_result: OnResult | None = None
         self._attempted: list[str] = []
         self._tests: dict[str, DataTest] = {}
+        # Days that a person has named are built whole or not at all. Other runs pass these over.
+        batch = plan.batch
+        faults = unreadable(batch.request, plan.state) if batch.request.is_forced else []
+        self._unreadable = list(dict.fromkeys(fault for day, fault in faults if day in batch.days))
 
     @property
     def plan(self) -> Plan:
@@ -54,22 +58,28 @@ class Building:
 
     @property
     def failures(self) -> list[Failure]:
-        return self.outcome.failures(self._tested_graph, self._attempted)
+        return self._unreadable or self.outcome.failures(self._tested_graph, self._attempted)
 
     @property
     def is_stopped(self) -> bool:
         """Whether a model of latehits' own has failed, so that nothing may be published."""
         models = self.plan.graph.models
-        return any(not (models[name].is_custom or models[name].is_direct) for name in self._failed)
+        return bool(self._unreadable) or not all(models[n].fails_alone for n in self._failed)
 
     @property
     def held_back(self) -> set[str]:
         """What has failed, and what depends on it."""
         return set(self.plan.graph.downstream(self._failed))
 
-    def draft(self) -> None:
-        """Builds the drafts and audits them. A model that lists dates makes the plan grow."""
-        if not self.drafts.models:
+    @property
+    def publishable(self) -> list[Model]:
+        built = set() if self.is_stopped else set(self._attempted) - self.held_back
+        return [each for each in self.plan.models if each.name in built]
+
+    def draft_and_audit(self, on_result: OnResult | None = None) -> None:
+        """A model that lists dates makes the plan grow."""
+        self._on_result = on_result
+        if self.is_stopped or not self.drafts.models:
             return
         done = self._drafts_to_reuse()
         while True:
@@ -94,12 +104,14 @@ class Building:
             listed = {m.name: self._listed_dates(m) for m in plan.models if m.dates_listed_by}
             if listed == plan.listed_dates:
                 return
-            self.drafts = replace(self.drafts, plan=plan_batch(plan.inventory, plan.order, listed))
+            self.drafts = replace(self.drafts, plan=plan_batch(plan.state, plan.batch, listed))
 
     def write_in_place(self) -> list[Model]:
         """Builds the models that cannot be drafted, on what is published. Returns them."""
         skipped = {*self.drafts.tables, *self.held_back}
         models = [each for each in self.plan.models if each.name not in skipped]
+        if self.is_stopped or not models:
+            return []
         held_back = self.held_back
         tests = [
             each
@@ -119,6 +131,13 @@ class Building:
         """Where the rows that this attempt wrote are, until they are published."""
         draft = self.drafts.tables.get(model.name)
         return self.warehouse.quoted(draft) if draft else str(model.relation)
+
+    def query_of_view(self, view: Model) -> str:
+        """As drafted, but reading its parents where they will be published."""
+        sql, quoted = self.outcome.results[view.name].sql, self.warehouse.quoted
+        for name, place in self.drafts.views.items():
+            sql = sql.replace(quoted(place), quoted(self.plan.graph.models[name].place))
+        return sql
 
     @property
     def failed_drafts(self) -> list[Place]:
@@ -175,23 +194,24 @@ class Building:
         self, models: Sequence[Model], tests: Sequence[DataTest], drafts: Drafts | None
     ) -> Outcome:
         aside = dict(drafts.tables) if drafts else {}
-        if self._stores_failures_aside:
+        if self._is_preview:
             aside |= {each.name: self.drafts.failures_of(each) for each in tests}
-        labels = self.run.labels(self.pipeline.name)
+        erasures = self.warehouse.place_of(table_of(Erased))
+        run_vars = dbt_vars(self.plan, drafts, erasures) | {"latehits_run": self._labels}
         self.warehouse.let_go()
         try:
             return self.pipeline.build(
                 self.pipeline.project,
                 models,
                 tests,
-                run_vars={**dbt_vars(self.plan, drafts), "latehits_run": labels},
+                run_vars=run_vars,
                 credentials=self.warehouse.dbt_credentials(),
                 on_log=dbt_log.info,
-                on_result=self.on_result,
+                on_result=self._on_result,
                 aside=aside,
             )
         except BaseException:
-            self.warehouse.cancel_jobs(labels)
+            self.warehouse.cancel_jobs(self._labels)
             raise
 
     def _note(self, models: Sequence[Model], tests: Sequence[DataTest], outcome: Outcome) -> None:

@@ -2,29 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date
 from typing import Any
 
-from latehits.dates import DateRange, ranges_of
-from latehits.plan.graph import Model
+from latehits.dates import DateRange, as_ranges
+from latehits.plan.graph import Model, Place
 from latehits.plan.plan import Plan, PropertyDay
 from latehits.plan.targets import WHOLE
-from latehits.run.flow.drafts import Drafts
+from latehits.run.drafts import Drafts
 
 
-def dbt_vars(plan: Plan, drafts: Drafts | None = None) -> dict[str, Any]:
+def dbt_vars(
+    plan: Plan, drafts: Drafts | None = None, erasures: Place | None = None
+) -> dict[str, Any]:
     """Without `drafts`, the models write in place."""
-    asked = DateRange.spanning(plan.order.days)
+    asked = DateRange.spanning(plan.batch.days)
     read = {day for model in plan.models for day in plan.reads(model) or ()}
-    stored = filter(plan.inventory.has_table, plan.graph.models.values())
+    stored = filter(plan.state.has_table, plan.graph.models.values())
     return {
         "start_date": str(asked.start),
         "end_date": str(asked.end),
         "latehits_plan": {
-            "span": _ranges(DateRange.spanning([*asked, *read])),
+            "span": as_ranges(DateRange.spanning([*asked, *read])),
             "models": {each.name: _model(plan, each, drafts) for each in plan.models},
-            "tests": {each.name: _ranges(plan.judges(each)) for each in plan.tests},
+            "tests": {each.name: as_ranges(plan.judges(each)) for each in plan.tests},
             "stored": {each.name: list(each.place) for each in stored},
+            "erasures": erasures,
             "shards": [
                 {
                     "property_id": property_id,
@@ -35,7 +37,7 @@ def dbt_vars(plan: Plan, drafts: Drafts | None = None) -> dict[str, Any]:
                 }
                 for (property_id, day), shard in sorted(plan.shards.items())
             ],
-            "formats": {file: form for each in plan.shards.values() for file, form in each.formats},
+            "formats": {file: form for each, _ in plan.reading for file, form in each.formats},
             "complete": _by_property(plan.complete_dates),
         },
     }
@@ -45,22 +47,26 @@ def _model(plan: Plan, model: Model, drafts: Drafts | None) -> dict[str, Any]:
     writes, reads = plan.writes(model), plan.reads(model)
     entry: dict[str, Any] = {
         "shape": model.shape,
-        "writes": None if writes is None else _ranges(writes),
-        "reads": None if reads is None else _ranges(reads),
+        "writes": None if writes is None else as_ranges(writes),
+        "reads": None if reads is None else as_ranges(reads),
     }
     if model.keeps_rows:
-        entry["kept"] = _by_property(plan.kept(model))
+        kept = plan.kept(model)
+        entry["kept"] = _by_property((owner, day) for owner, feed, day in kept if not feed)
+        entry["kept_by_source"] = {
+            source: _by_property((owner, day) for owner, feed, day in kept if feed == source)
+            for source in {feed for _, feed, _ in kept if feed}
+        }
     if model.feed:
-        listed = plan.inventory.feeds[model.feed]
         entry["feed"] = [
-            {"property_id": property_id, "day": str(day)}
+            {"property_id": load.property_id, "source": load.feed, "day": str(load.day)}
             | {"name": shard.name, "files": list(shard.files)}
             | {"query": shard.query, "lines": shard.lines}
-            for day in sorted(listed.keys() & (writes or set()))
-            for property_id, shard in listed[day]
+            for shard, load in plan.reading
+            if load.reader == model.name
         ]
     if model.dates_listed_by:
-        entry["arrivals"] = _ranges(set(plan.targets[model.name]) - {WHOLE})
+        entry["arrivals"] = as_ranges(set(plan.targets[model.name]) - {WHOLE})
     if drafts and model.name in drafts.tables:
         children = (each for each in drafts.models if model.name in each.parents)
         entry |= {
@@ -75,8 +81,4 @@ def _by_property(days: Iterable[PropertyDay]) -> dict[str, list[list[str]]]:
     grouped = defaultdict(list)
     for property_id, day in days:
         grouped[property_id].append(day)
-    return {property_id: _ranges(each) for property_id, each in sorted(grouped.items())}
-
-
-def _ranges(days: Iterable[date]) -> list[list[str]]:
-    return [[str(each.start), str(each.end)] for each in ranges_of(days)]
+    return {property_id: as_ranges(each) for property_id, each in sorted(grouped.items())}

@@ -21,6 +21,8 @@ class Drafts:
     attempt: str
     work_schema: str
     renames_drafts: bool
+    # For people to query: every table as it will be gets a view, under its model's name.
+    shows_all: bool = False
 
     @cached_property
     def models(self) -> list[Model]:
@@ -41,7 +43,7 @@ class Drafts:
                 model.name in self.views,
             )
             name = f"{draft_prefix(self.pipeline)}{self.attempt}_{content[:8]}_{model.name}"
-            is_new = model.shape != "view" and not self.plan.inventory.has_table(model)
+            is_new = model.shape != "view" and not self.plan.state.has_table(model)
             is_beside = is_new and self.renames_drafts
             tables[model.name] = Place(model.schema if is_beside else self.work_schema, name)
         return tables
@@ -58,15 +60,14 @@ class Drafts:
         return {
             model.name: self.view_of(model)
             for model in self.models
-            if (model.name in tested and not self._is_whole_table(model))
+            if self.shows_all
+            or (model.name in tested and not self._is_whole_table(model))
             or any(model.name in c.parents and not self.covers(model, c) for c in self.models)
         }
 
     def view_of(self, model: Model) -> Place:
-        # Under the model's own name where it can be, since people's SQL qualifies columns by it.
-        is_apart = all(m.schema != self.work_schema for m in self.plan.graph.models.values())
-        prefix = "" if is_apart else f"{draft_prefix(self.pipeline)}view_"
-        return Place(self.work_schema, prefix + model.name)
+        """Under the model's own name, since people's SQL qualifies columns by it."""
+        return Place(self.work_schema, model.name)
 
     def failures_of(self, test: DataTest) -> Place:
         """For a preview, whose failing rows must not replace those that alerts point to."""
@@ -94,4 +95,4 @@ class Drafts:
         return [each for each in present if each.name.startswith(prefix) or each in views]
 
     def _is_whole_table(self, model: Model) -> bool:
-        return model.shape != "dated" or not self.plan.inventory.has_table(model)
+        return model.shape != "dated" or not self.plan.state.has_table(model)
