@@ -18,7 +18,7 @@ from latehits.airflow.undo_operator import UndoOperator
 from latehits.builtin.pipelines import builtin_pipeline, configured
 from latehits.errors import BadInput
 from latehits.pipeline import Pipeline
-from latehits.run.commands import config_option
+from latehits.commands import config_option
 from latehits.settings import find_settings, load_settings
 
 _DAILY_DOC = """\

@@ -94,7 +94,7 @@ class Target:
     def pipeline(self, name: str | None = None) -> "Pipeline":
         """Its dbt project may not be compiled yet."""
         from latehits.builtin.pipelines import builtin_pipeline, configured
-        from latehits.run.commands import config_option
+        from latehits.commands import config_option
 
         given = {"--export": self.export, "--warehouse": self.warehouse}
         words = config_option(self.config)
