@@ -56,6 +56,8 @@ vars:
     attribution: {days: 30, half_life_days: 7, credit_direct: false}
     funnels:
       - name: checkout
+        order: given
+        tolerance_seconds: 1.0
         steps:
           - {event: view_item, page: null, name: null}
           - {event: add_to_cart, page: null, name: null}
@@ -99,6 +101,14 @@ vars:
       - {param: rdt_cid, source: reddit, medium: cpc, referrers: []}
       - {param: epik, source: pinterest, medium: cpc, referrers: []}
       - {param: yclid, source: yandex, medium: cpc, referrers: [ya.ru]}
+    source_aliases:
+      - {source: facebook, aliases: [fb, ig, instagram, meta, an, msg, th, facebookads, fbads, metaads]}
+      - {source: google, aliases: [adwords, googleads, gads]}
+      - {source: bing, aliases: [microsoft, bingads, microsoftads, msads]}
+      - {source: twitter, aliases: [x, twitterads, xads]}
+      - {source: linkedin, aliases: [linkedinads]}
+      - {source: tiktok, aliases: [tiktokads]}
+      - {source: snapchat, aliases: [snap]}
     channel_rules: []
     bot_rules: [{browser: ".*(headless|bot|crawler|spider|lighthouse|phantomjs).*"}]
     internal_rules: [{traffic_type: internal}]

@@ -41,6 +41,8 @@ ga4:
 
   # The keys from here on shape the tables. After a change, earlier days are stale until you
   # reprocess them; `latehits status` gives the command.
+  # currency: USD
+  # rates: eurofxref-hist.csv
   # conversion_events: [purchase, sign_up, generate_lead]
   # own_domains: [example.com]
   # payment_providers: {add: [pay.example]}

@@ -237,11 +237,11 @@ def test_source_categories_are_read_however_a_spreadsheet_saved_them(tmp_path, s
     [
         ("a.com,search", "Start the file with `source,category`"),
         ("source,category\n", "lists no source"),
-        ("source,category\n,search", "line 2 has no source"),
+        ("source,category\n,search", "line 2: it has no source"),
         ("source,category\na.com,serch", "line 2: .* Did you mean search"),
         ("source,category\na.com,search\nA.com,video", "line 3: a.com is already search"),
         ("source,category\nhttps://a.com/,search", "Write the domain alone"),
-        ("source,category\nü,search".encode("cp1252"), "Save it as 'CSV UTF-8'"),
+        (b"PK\x03\x04\x00\x00", "Save it as 'CSV UTF-8'"),
     ],
 )
 def test_a_fault_in_the_source_categories_is_named_with_its_fix(tmp_path, saved, message):

@@ -17,7 +17,8 @@ def mixed_site(folder):
     ]
     for name in ("own", *WRITERS):
         (folder / name).mkdir(parents=True, exist_ok=True)
-    return Site(folder, ga4={"properties": properties, **cases.RULES})
+    (folder / "rates.csv").write_text("Date,USD\n2024-03-01,1.25\n")
+    return Site(folder, ga4={"properties": properties, "rates": "rates.csv", **cases.RULES})
 
 
 def write_hits(site, hits):

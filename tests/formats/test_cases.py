@@ -72,6 +72,7 @@ def test_a_late_event_lands_on_its_own_date_up_to_the_limit(site):
 def test_what_is_set_aside_is_reported_and_nothing_else_is(site):
     assert {(each.test, each.property_id, each.day) for each in site.checks()} == {
         ("events_set_aside", "own", on(2)),
+        ("orders_without_rate", "own", on(2)),
         *(("events_set_aside", name, day) for name in WRITERS for day in (on(2), on(5))),
     }
 
@@ -123,7 +124,7 @@ def test_both_generations_of_ecommerce(site):
         ("n1", "USD", 0, 0, 5, None),
         ("n1", "USD", 20, 20, 0, 3),
     ]
-    assert of(site, "old shop", amounts, "fct_transactions") == [("o1", "EUR", 10, 0, 0, 4)]
+    assert of(site, "old shop", amounts, "fct_transactions") == [("o1", "EUR", 10, 12.5, 0, 4)]
     assert of(site, "converted", amounts, "fct_transactions") == [("o2", "EUR", 10, 11, 0, None)]
     assert values(
         site,
@@ -132,8 +133,8 @@ def test_both_generations_of_ecommerce(site):
     ) == [
         ("n1", 1, "pen", 5, 5),
         ("n1", 2, "mug", 15, 15),
-        ("o1", 1, "a", 5, None),
-        ("o1", 2, "b", 5, None),
+        ("o1", 1, "a", 5, 6.25),
+        ("o1", 2, "b", 5, 6.25),
     ]
     assert of(site, "shop", "has_add_to_cart") == [True]
 
@@ -152,7 +153,7 @@ def test_a_collectors_columns_are_mapped(site):
     ]
     assert of(site, "twice", "pageviews, channel", owner="own") == [(1, "Email")]
     bought = of(site, "buyer", "currency, revenue, revenue_usd, plan_id", "fct_transactions", "own")
-    assert bought == [("GBP", 9.5, 0, "7")]
+    assert bought == [("GBP", 9.5, None, "7")]
 
 
 def test_a_day_of_one_format_restages_no_other(site, tmp_path):
@@ -167,6 +168,20 @@ def test_a_day_of_one_format_restages_no_other(site, tmp_path):
         "stg_collector__arrivals": set(),
         "stg_snowplow__arrivals": {on(2)},
     }
+
+
+def test_a_changed_rate_heals_from_staged_rows_whose_source_is_gone(site, tmp_path):
+    shutil.copytree(site.folder, tmp_path, dirs_exist_ok=True)
+    changed = mixed_site(tmp_path)
+    for name in ("export", "own", "parquet", "json"):
+        for file in (tmp_path / name).iterdir():
+            file.unlink()
+    (tmp_path / "rates.csv").write_text(f"Date,USD,GBP\n{on(1)},1.5,0.75\n1999-01-04,1.2,0.7")
+    changed.run(on(6))
+    assert of(changed, "buyer", "revenue_base", owner="own") == [19]
+    assert of(changed, "old shop", "revenue_base", "dim_users", "json") == [15]
+    assert "orders_without_rate" not in {each.test for each in changed.checks()}
+    assert values(changed, "select min(rate_date) from stg_rates") == [on(1)]
 
 
 def test_a_property_cannot_change_its_format(site, tmp_path):

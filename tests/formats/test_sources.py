@@ -1,6 +1,7 @@
 """Which days a folder of events holds, and what is said of one that is unfit."""
 
 import gzip
+import json
 
 import pytest
 
@@ -70,6 +71,14 @@ def test_a_mapped_column_that_is_missing_is_named(tmp_path):
     assert layout.lacking(EventFiles(tmp_path, layout).columns()).startswith(
         "has no column link (collector.columns.url). It has device_id, event_name, ts."
     )
+
+
+def test_a_time_may_lie_in_json_or_in_one_of_several_columns(tmp_path):
+    rows = [{"meta": {"at": "2024-03-01T10:00:00Z"}}, {"sent": 1709373600}]
+    lines = (json.dumps({"event_name": "a", "device_id": "b", **row}) for row in rows)
+    (tmp_path / "hits.json").write_text("\n".join(lines))
+    layout = CollectorSettings(columns={"event_time": ["meta.at", "sent", "absent"]}).layout
+    assert list(EventFiles(tmp_path, layout).shards()) == [on(1), on(2)]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import pytest
 from tests.marts import world
 from tests.models.building import on
 from tests.support.events import write_days
+from tests.support.models import Models
 from tests.support.site import Site
 
 
@@ -24,8 +25,16 @@ def write_inputs(folder):
     (folder / "spend.csv").write_text(world.SPEND)
 
 
+def modelled(folder, **changes):
+    models = Models(folder, ga4=settings(folder, **changes))
+    write_inputs(folder)
+    world.create_tables(models.warehouse)
+    return models.load(on(1), on(32))
+
+
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
+    """A real build."""
     folder = tmp_path_factory.mktemp("marts")
     site = Site(folder, ga4=settings(folder))
     write_inputs(folder)

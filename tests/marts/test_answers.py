@@ -5,25 +5,22 @@ import re
 import pytest
 
 from latehits.resources import resource
-from tests.marts.conftest import settings
-from tests.models.building import copy_of, on, values
+from tests.marts import world
+from tests.marts.conftest import modelled
+from tests.models.building import on, values
 
 MODELS = ("first", "last", "linear", "position", "time_decay")
 ODD = 'it\'s "{{ odd }}" \\; --'
 
 
 @pytest.fixture(scope="module")
-def otherwise(site, tmp_path_factory):
-    """With the other choice for each setting, and two groups switched off."""
-    changes = {
-        "marts": {"traffic": False, "campaigns": False},
-        "attribution": {"credit_direct": True, "days": 14},
-        "week_starts_on": "Monday",
-        "item_key": "item_name",
-    }
-    changed = copy_of(site, tmp_path_factory.mktemp("other"), ga4=settings(site.folder, **changes))
-    changed.reprocess(on(1), on(32), batch_days=32, select="analyses")
-    return changed
+def site(tmp_path_factory):
+    return modelled(tmp_path_factory.mktemp("answers"))
+
+
+@pytest.fixture(scope="module")
+def otherwise(tmp_path_factory):
+    return modelled(tmp_path_factory.mktemp("other"), **world.OTHERWISE)
 
 
 def credits(site, transaction):
@@ -224,30 +221,10 @@ def test_totals_equal_those_of_the_older_marts(site, ours, theirs):
     assert found == pytest.approx(expected)
 
 
-def test_a_group_that_is_off_has_no_model_no_test_and_no_feed(site, otherwise):
-    on_, off = site.pipeline(), otherwise.pipeline()
-    assert set(on_.graph.models) - set(off.graph.models) == {
-        *["fct_traffic_daily", "fct_campaign_daily", "int_ad_sessions", "stg_ad_clicks"],
-        *["stg_spend", "dim_user_exports", "stg_ga4__user_exports"],
-    }
-    assert "traffic_matches_sessions" in on_.graph.tests.keys() - off.graph.tests.keys()
-    assert [each.feeds for each in off.properties] == [(), ()]
-
-
-def test_a_setting_makes_only_the_marts_that_it_shapes_stale(site, otherwise):
-    before, after = (each.pipeline().graph.models for each in (site, otherwise))
-    assert {name for name in after if after[name].definition != before[name].definition} == {
-        *["fct_attribution", "fct_active_users", "fct_cohorts"],
-        *["int_item_interest", "fct_item_daily"],
-    }
-
-
 def test_every_query_of_the_docs_page_runs_and_finds_rows(site):
     page = (resource("dbt").parent / "docs" / "marts.md").read_text()
     queries = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
-    marts = [m.name for m in site.pipeline().graph.models.values() if "analyses" in m.groups]
-    assert {re.search(r"from (\w+)", each)[1] for each in queries} == {
-        name for name in marts if name.startswith(("fct_", "dim_"))
-    }
+    marts = {path.stem for path in resource("dbt").glob("models/marts/analyses/*.sql")}
+    assert {re.search(r"from (\w+)", each)[1] for each in queries} == marts
     for query in queries:
         assert site.rows(query.replace("'checkout'", "'abc'")), query

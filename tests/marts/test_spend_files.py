@@ -1,6 +1,7 @@
 """Spend as ad platforms and spreadsheets save it."""
 
 import os
+import re
 
 import pytest
 
@@ -45,6 +46,24 @@ FORMS = {
     "a German spreadsheet": (
         "sep=;\r\nDate;Campaign;Cost;Clicks;;\r\n13.03.24; Café ;1.234,50 €;1.200;;\r\n;;;;;\r\n"
     ).encode("cp1252"),
+    "Google Ads in German": (
+        "Kampagnenbericht\n1. März 2024 - 31. März 2024\n"
+        "Tag,Kampagne,Kampagnentyp,Währungscode,Kosten,Klicks\n"
+        '"Mi., 13. März 2024",Café,Suche,EUR,"1.234,50",1.200\n'
+        '"Mi., 13. März 2024",Gesamt: Konto, --,EUR,"1.234,50",1.200\n'
+    ),
+    "Meta in French": (
+        "Début des rapports;Fin des rapports;Nom de la campagne;Montant dépensé (EUR);Clics\n"
+        "2024-03-01;2024-03-31;;1 234,50;1 200\n13 mars 2024;13 mars 2024;Café;1 234,50;1 200\n"
+    ),
+    "Japanese": "日,キャンペーン,通貨コード,費用,クリック数\n2024年3月13日(水),Café,EUR,1234.5,1200",
+    "a currency known by its codes": "day,campaign,Sarafu,cost,clicks\n3/13/24,Café,EUR,1234.5,1200",
+    "a currency in the title": "Currency: EUR\nday,campaign,cost,clicks\n13-Mar-24,Café,1234.5,1200",
+    "an API's millionths": "day,campaign,cost_micros,currency,clicks\n2024-03-13,Café,1234500000,EUR,1200",
+    "rates beside counts": (
+        "Day,Campaign,Cost in €,Clicks,Impr. (Top) %,Impr.,Impr. (Abs. Top) %\n"
+        "2024-03-13,Café,1234.5,1200,81.5%,--,40%"
+    ),
     "split by device": (
         "DATE,Campaign,Device,Cost,Clicks\n"
         '"Wed, Mar 13, 2024",café,phone,EUR 1 000.25,200.0\n'
@@ -93,7 +112,7 @@ def test_one_row_settles_how_the_others_are_read(tmp_path):
     [
         ("", "is empty"),
         (b"PK\x03\x04\x00\x00\x81\x8d", "is not text"),
-        ("Datum,Kosten\n2024-01-02,5", "no date column among: Datum, Kosten"),
+        ("Siku,Gharama\n2024-01-02,5", "no date column among: Siku, Gharama"),
         ("date,cost,cost\n2024-01-02,5,6", "several cost columns"),
         ("date,campaign,cost\n2024-02-30,a,5", "line 2: '2024-02-30' is no date"),
         ("date,campaign,cost\n,a,5", "line 2: '' is no date"),
@@ -105,6 +124,16 @@ def test_one_row_settles_how_the_others_are_read(tmp_path):
         ("date,cost,currency\n2024-01-02,€5,USD", "is not in USD"),
         ("date,cost,clicks\n2024-01-02,5,1.5", "'1.5' is no whole number"),
         ("Reporting starts,Reporting ends,Spend\n2024-01-01,2024-01-31,5", "one row per day"),
+        ("date_start,date_stop,spend\n2025-03-03,2025-03-31,2900", "runs to 2025-03-31"),
+        ("Berichtsstart,Berichtsende,Kosten\n03.03.2025,31.03.2025,5", "one row per day"),
+        ("date,cost\nWeek of Mar 3 2025,5", "is no date"),
+        ("date,cost\n1-31 Mar 2025,5", "is no date"),
+        ("date,cost\n2025-03-03 00:00 - 2025-03-31 23:59,5", "is no date"),
+        ("date,campaign,cost\n2024-01-02,a,5\n,a,5", "line 3: '' is no date"),
+        ("date,campaign,cost\n2024-01-02,a,60\n2024-01-02,,75", "line 3: it looks like a total"),
+        ("date,cost,x,y\n2024-01-02,5,EUR,GBP", "currency in x or y"),
+        ("date,cost,currency\n2024-01-02,5,Euro", "'Euro' does not say which currency"),
+        ("date,cost (EUR),currency\n2024-01-02,5,GBP", "is not in GBP"),
         (b"x" * 20_000_001, "over 20 MB"),
     ],
     ids=lambda each: str(each[:30]),
@@ -115,8 +144,8 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, content, message):
 
 
 def test_columns_can_be_named_and_a_source_must_be(tmp_path):
-    file = saved(tmp_path, "Datum,Kosten\n2024-01-02,5")
-    columns = {"date": "datum", "cost": "Kosten"}
+    file = saved(tmp_path, "Siku,Gharama\n2024-01-02,5")
+    columns = {"date": "siku", "cost": "Gharama"}
     assert read(file, columns=columns) == [
         ["2024-01-02", "ads", "cpc", "(not set)", "USD", "5000000", "", ""]
     ]
@@ -124,12 +153,113 @@ def test_columns_can_be_named_and_a_source_must_be(tmp_path):
         read(file, columns=columns, source=None)
 
 
-def test_of_overlapping_downloads_the_latest_counts(tmp_path):
-    older = saved(tmp_path, "date,cost\n2024-01-01,1\n2024-01-02,2", "report.csv")
-    saved(tmp_path, "date,cost\n2024-01-02,3", "report (1).csv")
-    saved(tmp_path, b"\0", "~$report.csv")
-    os.utime(older, (0, 0))
-    assert [row[5] for row in read(tmp_path)] == ["1000000", "3000000"]
+META = "Reporting starts,Reporting ends,Campaign name,Amount spent (USD)"
+GOOGLE = "Day,Campaign,Campaign type,Cost"
+HATS_AND_SOCKS = {("03", "hats"): 60, ("03", "socks"): 40}
+
+
+def costs(path, **options):
+    return {(row[0][-2:], row[3]): int(row[5]) / 1e6 for row in read(path, **options)}
+
+
+def lines(header, *rows):
+    """A lone digit before a comma is a day of March 2025."""
+    return "\n".join([header, *(re.sub(r"\b(\d),", r"2025-03-0\1,", row) for row in rows)])
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (lines(META, "3,3,,100", "3,3,Hats,60", "3,3,Socks,40"), HATS_AND_SOCKS),
+        (lines(META, "3,3,,100.01", "3,3,Hats,60", "3,3,Socks,40"), HATS_AND_SOCKS),
+        (
+            lines(META, "3,4,,130", "3,3,Hats,60", "3,3,Socks,40", "4,4,Hats,30"),
+            HATS_AND_SOCKS | {("04", "hats"): 30},
+        ),
+        # The total of a filtered report, and of each kind of campaign.
+        (
+            lines(
+                GOOGLE, "3,Hats,Search,60", "3,Socks,Video,40", "3,Total: Filtered campaigns, --,100",
+                "3,Total: Account, --,170", "3,Total: Search, --,60", "4,Total: Account, --,12",
+            ),
+            HATS_AND_SOCKS,
+        ),
+        (
+            lines("Day,Campaign,Cost", "3,Hats,60", "3,Socks,40", "3,Total: Account,100", "3,Total: Video,40"),
+            HATS_AND_SOCKS,
+        ),
+        ('Tag,Kampagne,Typ,Währungscode,Kosten\n2025-03-03,Hats,Suche,EUR,"100,00"\n'
+         '2025-03-03,Gesamt: Konto, --,EUR,"100,00"', {("03", "hats"): 100}),
+        # In a language that has no word listed.
+        (lines(GOOGLE, "3,Hats,A,60", "3,Socks,B,40", "3,Jumla: Akaunti, --,100", "3,Jumla: A, --,60"), HATS_AND_SOCKS),
+        (lines(GOOGLE, "3,Hats,A,60", "3,Socks,B,40", "3,Jumla,,100"), HATS_AND_SOCKS),
+        (lines(GOOGLE, "3,Hats,A,60", "3,Socks,B,40", "Jumla,,,100"), HATS_AND_SOCKS),
+        # A pivot table's.
+        (
+            lines(GOOGLE, "3,Hats,A,60", "4,Hats,A,30", ",Hats,,90", "3,Socks,B,40", "Grand Total,,,130"),
+            HATS_AND_SOCKS | {("04", "hats"): 30},
+        ),
+        # Spend that only looks like a total.
+        (lines(GOOGLE, "3,Hats,A,60", "3,Socks,B,40", "3,Boots,A,100"), HATS_AND_SOCKS | {("03", "boots"): 100}),
+        (lines(GOOGLE, "3,Hats,A,60", "3,Socks,,60"), {("03", "hats"): 60, ("03", "socks"): 60}),
+        (lines(GOOGLE, "3,Hats,A,60", "3,UK: Socks,B,60"), {("03", "hats"): 60, ("03", "uk: socks"): 60}),
+        (lines(GOOGLE, "3,Hats,A,60", "3,,B,15"), {("03", "hats"): 60, ("03", "(not set)"): 15}),
+        (lines(GOOGLE, "3,,A,15", "3,,B,15"), {("03", "(not set)"): 30}),
+        (lines(GOOGLE, "3,Hats,A,60", "3,Total 90,B,95"), {("03", "hats"): 60, ("03", "total 90"): 95}),
+        (
+            lines("Day,Source,Campaign,Cost", "3,google,Hats,60", "3,radio,,60"),
+            {("03", "hats"): 60, ("03", "(not set)"): 60},
+        ),
+    ],
+)  # fmt: skip
+def test_a_total_is_known_by_its_shape_and_its_sum(tmp_path, content, expected):
+    assert costs(saved(tmp_path, content)) == expected
+
+
+def test_a_span_is_refused_whatever_its_columns_are_called(tmp_path):
+    file = saved(tmp_path, "Kuanzia,Hadi,Cost\n2025-03-03,2025-03-31,2900")
+    with pytest.raises(BadInput, match="runs to 2025-03-31"):
+        read(file, columns={"date": "Kuanzia"})
+
+
+def test_two_accounts_with_one_campaign_add_up(tmp_path):
+    saved(tmp_path, lines("Day,Account,Campaign,Cost", "3,North,Brand,100"), "north.csv")
+    saved(tmp_path, lines("Day,Account,Campaign,Cost", "3,South,Brand,50"), "south.csv")
+    assert costs(tmp_path) == {("03", "brand"): 150}
+
+
+@pytest.mark.parametrize("names", [("a.csv", "b.csv"), ("b.csv", "a.csv")])
+@pytest.mark.parametrize("touched", [0, 1])
+def test_of_overlapping_downloads_the_one_that_runs_further_counts(tmp_path, names, touched):
+    header = "Day,Campaign ID,Campaign,Cost"
+    files = [
+        saved(tmp_path, lines(header, "1,77,Hats,10", "2,77,Hats,20", "2,88,Socks,15"), names[0]),
+        saved(tmp_path, lines(header, "2,77,Renamed,30", "3,77,Renamed,40"), names[1]),
+    ]
+    saved(tmp_path, b"\0", "~$a.csv")
+    os.utime(files[touched], (0, 0))
+    assert costs(tmp_path) == {
+        ("01", "hats"): 10,
+        ("02", "renamed"): 30,
+        ("02", "socks"): 15,
+        ("03", "renamed"): 40,
+    }
+    listed = SpendFiles(tmp_path, SpendSource(file=tmp_path, source="a", medium="b"), "USD")
+    older, newer = map(str, files)
+    assert [set(each.files) for each in listed.shards().values()] == [
+        {older},
+        {older, newer},
+        {newer},
+    ]
+
+
+def test_downloads_that_end_alike_must_agree(tmp_path):
+    saved(tmp_path, lines("Day,Cost", "2,10", "3,20"), "a.csv")
+    saved(tmp_path, lines("Day,Cost", "3,20"), "a (1).csv")
+    assert sum(costs(tmp_path).values()) == 30
+    saved(tmp_path, lines("Day,Cost", "3,25"), "a (1).csv")
+    with pytest.raises(BadInput, match=r"a \(1\).csv and .*a.csv give .* on 2025-03-03"):
+        read(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -141,6 +271,7 @@ def test_of_overlapping_downloads_the_latest_counts(tmp_path):
         ({"spend": {"file": "a.csv", "property": "defualt"}}, "Did you mean default"),
         ({"spend": {"table": "a.b`; drop"}}, "dataset.table"),
         ({"funnels": [{"name": "a", "steps": ["x", "y"]}] * 2}, "listed 2 times"),
+        ({"rates": {"file": "a", "table": "b.c"}}, "exactly one of"),
         ({"funnels": []}, "funnels: false"),
         ({"marts": {"cohort": False}}, "Did you mean cohorts"),
     ],

@@ -145,8 +145,8 @@ ADS = {
         [(on(30), on(30), 1, "USD")],
     ),
     "ClickStats": (
-        "_DATA_DATE date, campaign_id int64, click_view_gclid string",
-        [(on(27), 7, "Click-1"), (on(27), 7, "Click-1"), (on(28), 7, None)],
+        "_DATA_DATE date, customer_id int64, campaign_id int64, click_view_gclid string",
+        [(on(27), 1, 7, "Click-1"), (on(27), 1, 7, "Click-1"), (on(28), 1, 7, None)],
     ),
 }
 TABLES = {f"ads_{name}_{CUSTOMER}": table for name, table in ADS.items()} | {
@@ -157,6 +157,15 @@ SOURCES = [
     {"google_ads": {"dataset": "ads", "customer_id": "123-456-7890"}},
     {"table": "ads.print", "source": "o'print", "medium": "qr", "currency": "gbp"},
 ]
+
+
+# The other choice for each setting, and two groups switched off.
+OTHERWISE = {
+    "marts": {"traffic": False, "campaigns": False},
+    "attribution": {"credit_direct": True, "days": 14},
+    "week_starts_on": "Monday",
+    "item_key": "item_name",
+}
 
 
 def create_tables(database):

@@ -4,6 +4,7 @@ import shutil
 from datetime import datetime, timedelta
 
 from tests.support.events import write_days
+from tests.support.models import Models
 from tests.support.site import Site
 
 
@@ -16,8 +17,14 @@ def on(day):
     return at(day).date()
 
 
+def modelled(folder, rows, **settings):
+    """The models over `rows`, with no dbt and no run."""
+    models = Models(folder, **settings)
+    return models.load(*write_days(models.export, rows))
+
+
 def build(folder, rows, **settings):
-    """A site that has loaded `rows` in one batch."""
+    """A site that has loaded `rows` in one batch. It takes ten times as long as `modelled`."""
     site = Site(folder, **settings)
     site.reprocess(*write_days(site.export, rows), batch_days=366)
     return site
@@ -33,6 +40,10 @@ def values(site, sql):
     """A query's rows as tuples, or as bare values where it has one column."""
     rows = [tuple(row.values()) for row in site.rows(sql)]
     return [row if len(row) > 1 else row[0] for row in rows]
+
+
+def contents(site, tables):
+    return {name: site.rows(f"select * from {name} order by all") for name in tables}
 
 
 def of_device(site, device, table, columns, order="event_at"):

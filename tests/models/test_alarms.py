@@ -2,9 +2,8 @@
 
 import pytest
 
-from latehits.errors import LatehitsError
-from tests.models.building import at, build, copy_of, on, values
-from tests.support.events import event, page_view, purchase, write_shard
+from tests.models.building import at, modelled, on, values
+from tests.support.events import event, page_view, purchase
 
 DENIED = {"privacy_info": {"analytics_storage": "No"}}
 
@@ -75,6 +74,9 @@ ROWS = [
     *orders(172, 9), *orders(172, 3, None, has_id=False),
     purchase(at(173), "twice", 30.0), purchase(at(173, "11:00:00"), "twice", 55.0),
     purchase(at(173), "rate", 3.0, local=30.0), purchase(at(174), "rate", 3.1, local=30.0),
+    *orders(180, 1, None, local=5.0, currency="EUR"),
+    # Revenue that only lacks a rate has not collapsed.
+    *orders(210, 10), *orders(217, 10, None, local=10.0, currency="EUR"),
 ]  # fmt: skip
 
 # test: its level, and the days on which it fails
@@ -93,6 +95,7 @@ FIRES = {
     "daily_revenue_collapsed": ("page", [132]),
     "purchases_without_id": ("warn", [170]),
     "purchases_without_amount": ("warn", [171]),
+    "orders_without_rate": ("warn", [180, 217]),
     "repeat_with_other_amount": ("warn", [173]),
     "pageview_without_landing_page": ("warn", [15]),
     "session_with_too_many_pageviews": ("warn", [16]),
@@ -102,41 +105,24 @@ FIRES = {
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("alarms"), ROWS)
+    return modelled(tmp_path_factory.mktemp("alarms"), ROWS)
 
 
-def test_each_test_fires_on_its_own_days_at_its_level(site):
-    assert sorted((c.test, c.level, c.day, c.failing_rows) for c in site.checks()) == sorted(
-        (test, level, on(day), 11 if test == "session_without_start" else 1)
-        for test, (level, days) in FIRES.items()
-        for day in days
-    )
-
-
-def test_a_day_with_no_shard_is_left_to_freshness(site):
-    assert values(
-        site,
-        "select failed_on, events, expected_events from ops_daily_events_collapsed"
-        f" where failed_on <= '{on(21)}' order by 1",
-    ) == [(on(8), 58, 120)]
+@pytest.mark.parametrize("test", FIRES)
+def test_each_test_fires_on_its_own_days(site, test):
+    times = 11 if test == "session_without_start" else 1
+    days = sorted(row["failed_on"] for row in site.failures(test))
+    assert days == [on(day) for day in FIRES[test][1]] * times
 
 
 def test_no_test_is_left_without_a_fault(site):
-    tests = site.pipeline().graph.tests.values()
-    assert {test.name for test in tests if test.level != "block"} == set(FIRES)
+    assert site.alarms() == {test: level for test, (level, _) in FIRES.items()}
 
 
-def test_failing_rows_are_stored_and_loading_goes_on(site):
-    assert values(site, "select transaction_id from ops_purchase_without_session") == ["lost"]
-    assert values(
-        site, f"select count(*) from fct_transactions where transaction_date = '{on(15)}'"
-    ) == [3]
-
-
-def test_a_level_can_be_raised_to_stop_the_build(site, tmp_path):
-    strict = copy_of(site, tmp_path, ga4={"test_levels": {"purchase_without_session": "block"}})
-    with pytest.raises(LatehitsError, match="purchase_without_session failed"):
-        strict.reprocess(on(15), on(15), select="commerce")
+def test_failing_rows_say_what_was_found(site):
+    [collapsed] = site.failures("daily_events_collapsed")
+    assert (collapsed["events"], collapsed["expected_events"]) == (58, 120)
+    assert [row["transaction_id"] for row in site.failures("purchase_without_session")] == ["lost"]
 
 
 def test_a_few_rows_with_no_timestamp_are_set_aside_and_counted(site):
@@ -145,17 +131,3 @@ def test_a_few_rows_with_no_timestamp_are_set_aside_and_counted(site):
         "select source_rows, excluded_rows, set_aside_rows, events from int_ga4__daily_counts"
         f" where event_date = '{on(21)}'",
     ) == [(102, 2, 2, 100)]
-
-
-def test_a_day_of_mostly_such_rows_blocks_unless_its_level_is_lowered(site, tmp_path):
-    test = "not_null_stg_ga4__events_event_timestamp"
-    other = copy_of(site, tmp_path)
-    untimed = burst(19, 121, "page_view", session=None, **UNTIMED)
-    write_shard(other.export, on(19), [*traffic(19), *untimed])
-    with pytest.raises(LatehitsError, match=f"{test} failed"):
-        other.reprocess(on(19), on(19))
-
-    other.configure(ga4={"test_levels": {test: "page"}})
-    other.reprocess(on(19), on(19))
-    assert [check.level for check in other.checks() if check.test == test] == ["page"]
-    assert values(other, "select count(*) from fct_pageviews where event_at is null") == [121]

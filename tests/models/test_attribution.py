@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.models.building import at, build, sessions, values
+from tests.models.building import at, modelled, sessions, values
 from tests.support.cases import on_devices
 from tests.support.events import event, page_view
 
@@ -68,6 +68,12 @@ CHANNELS = [
     ("chatgpt.com", "referral", None, "AI Assistant"),
     ("gemini.google.com", "referral", None, "AI Assistant"),
     ("www.perplexity.ai", None, None, "AI Assistant"),
+    ("chat.deepseek.com", "referral", None, "AI Assistant"),
+    ("com.openai.chatgpt", "referral", None, "AI Assistant"),
+    ("gemini", None, None, "AI Assistant"),
+    ("copilot", None, None, "AI Assistant"),
+    ("com.zhiliaoapp.musically", "referral", None, "Organic Social"),
+    ("com.amazon.mShop.android.shopping", "referral", None, "Organic Shopping"),
     ("helper", "ai-assistant", None, "AI Assistant"),
     ("play.google.com", "referral", None, "Organic Search"),
     *[
@@ -209,7 +215,7 @@ def site(tmp_path_factory):
         for number, (source, medium, campaign, _) in enumerate(CHANNELS)
     }
     touches = {device: rows for device, (rows, _) in TOUCHES.items()}
-    return build(tmp_path_factory.mktemp("attribution"), on_devices(channels | touches | OTHERS))
+    return modelled(tmp_path_factory.mktemp("attribution"), on_devices(channels | touches | OTHERS))
 
 
 def test_every_channel_rule(site):

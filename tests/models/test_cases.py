@@ -4,17 +4,17 @@ from datetime import date
 
 import pytest
 
-from tests.models.building import at, build, of_device, on, sessions, staged, values
-from tests.support.cases import DAY_1, DAY_2, DAY_60, ROWS
-from tests.support.events import SITE, by_day, write_days
-from tests.support.site import Site
+from tests.models.building import at, contents, modelled, of_device, on, sessions, staged, values
+from tests.support.cases import ROWS
+from tests.support.events import SITE, write_days
+from tests.support.models import Models
 
 JSON = {"format": "json.gz", "files": 3}
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("cases"), ROWS)
+    return modelled(tmp_path_factory.mktemp("cases"), ROWS)
 
 
 def test_copies_are_one_event_and_are_counted(site):
@@ -28,14 +28,15 @@ def test_copies_are_one_event_and_are_counted(site):
     ) == [(len(ROWS), 6, len(ROWS) - 6)]
 
 
-def test_json_in_another_order_with_a_batch_edge_at_midnight_gives_the_same_tables(site, tmp_path):
-    other = Site(tmp_path)
-    write_days(other.export, by_day(ROWS)[on(1)][::-1], **JSON)
-    other.reprocess(DAY_1, DAY_1)
-    assert sessions(other, "midnight", "events, user_id") == [(1, None)]
-    write_days(other.export, by_day(ROWS)[on(2)] + by_day(ROWS)[on(60)], **JSON)
-    other.reprocess(DAY_2, DAY_60, batch_days=60)
-    assert other.tables() == site.tables()
+def test_json_in_another_order_gives_the_same_tables(site, tmp_path):
+    other = Models(tmp_path)
+    other.load(*write_days(other.export, ROWS[::-1], **JSON))
+    assert contents(other, site.names()) == contents(site, site.names())
+
+
+@pytest.mark.parametrize("day", [on(1), on(2), on(60)])
+def test_each_date_follows_from_the_dates_within_its_models_reach(site, day):
+    assert site.beyond_reach(day) == []
 
 
 def test_clicks_that_differ_in_one_param_are_two_events(site):

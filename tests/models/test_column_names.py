@@ -8,7 +8,7 @@ from latehits.builtin.pipelines import builtin_pipeline
 from latehits.errors import BadInput
 from latehits.resources import resource
 from latehits.settings import load_settings
-from tests.models.building import build
+from tests.models.building import modelled
 from tests.support import cases, wild
 from tests.support.site import Site
 
@@ -33,19 +33,19 @@ def is_accepted(name, folder):
 
 def columns(site, like):
     """Each table's rows, in the columns that another site has."""
-    tables = "select table_name, list(column_name) as names from duckdb_columns()"
-    found = like.rows(
-        f"{tables} where regexp_matches(table_name, '^(stg|int|fct|dim)_') group by 1"
-    )
+    found = {
+        table: [row["column_name"] for row in like.rows(f"describe {table}")]
+        for table in like.names()
+    }
     return {
         table: sorted(map(repr, site.rows(f"select columns({names}) from {table}")))
-        for table, names in (each.values() for each in found)
+        for table, names in found.items()
     }
 
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("plain"), ROWS)
+    return modelled(tmp_path_factory.mktemp("plain"), ROWS)
 
 
 @pytest.fixture(scope="module")
@@ -66,5 +66,5 @@ def accepted(tmp_path_factory):
 @pytest.mark.xdist_group("names")
 @pytest.mark.parametrize("scope", ["event", "user", "item"])
 def test_every_name_in_the_sql_is_refused_or_harmless(plain, accepted, tmp_path, scope):
-    crowded = build(tmp_path, ROWS, ga4=settings(accepted, scope))
+    crowded = modelled(tmp_path, ROWS, ga4=settings(accepted, scope))
     assert columns(crowded, plain) == columns(plain, plain)

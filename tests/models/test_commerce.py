@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.models.building import at, build, of_device, on, sessions, values
+from tests.models.building import at, modelled, of_device, on, sessions, values
 from tests.support.cases import on_devices
 from tests.support.events import event, item, page_view, purchase, refund
 
@@ -44,7 +44,7 @@ NET_REVENUE = 100 + 1 + 2 + 4 + 8 + 16 + 32 + 64 + 128
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("commerce"), on_devices(CASES) + NO_DEVICE)
+    return modelled(tmp_path_factory.mktemp("commerce"), on_devices(CASES) + NO_DEVICE)
 
 
 def transactions(site, device, columns):
@@ -156,6 +156,10 @@ def test_a_person_gathers_devices_and_stitched_sessions(site):
         "transactions": 2,
         "revenue_usd": 164,
         "refund_usd": 55,
+        "revenue_base": 164,
+        "refund_base": 55,
+        "bot_revenue_base": 0,
+        "internal_revenue_base": 0,
         "bot_revenue_usd": 0,
         "internal_revenue_usd": 0,
         "is_bot": False,

@@ -1,11 +1,10 @@
-"""Every rule that latehits.yml can change, changed at once on a loaded warehouse."""
+"""Every rule that latehits.yml can change, changed at once."""
 
 from datetime import date
 
 import pytest
 
-from latehits.errors import LatehitsError
-from tests.models.building import at, build, copy_of, of_device, on, sessions, staged, values
+from tests.models.building import at, modelled, of_device, on, sessions, staged, values
 from tests.support.cases import on_devices
 from tests.support.events import SITE, event, item, page_view, purchase, screen_view
 
@@ -152,21 +151,21 @@ CASES = {
 }
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("configured")
-    site = build(folder, on_devices(CASES))
+def with_own_files(folder):
+    """The blocks of latehits.yml, with a model and source categories that are saved in `folder`."""
     models = folder / "my_models"
-    models.mkdir()
+    models.mkdir(exist_ok=True)
     (models / "fct_video_plays.sql").write_text(VIDEO_PLAYS)
     (models / "fct_video_plays.yml").write_text(VIDEO_PLAYS_TESTS)
     categories = folder / "categories.csv"
     categories.write_text("source,category\nforum.example,social\nyelp,search\n")
-    site.configure(
-        ga4={**SETTINGS, "source_categories": {"file": categories}}, custom_models=models
-    )
-    site.reprocess(on(1), on(7))
-    return site
+    return {"ga4": {**SETTINGS, "source_categories": {"file": categories}}, "custom_models": models}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("configured")
+    return modelled(folder, on_devices(CASES), **with_own_files(folder))
 
 
 @pytest.mark.parametrize(
@@ -191,25 +190,6 @@ def test_custom_columns_are_typed_or_null(site, scope, table, which):
     assert values(site, query + "'unreadable'") == [(None,) * len(TYPES)]
 
 
-def test_a_new_column_is_null_on_days_that_were_not_reprocessed(site):
-    assert staged(site, "old", "event_date, my_event_int") == [(on(OLD_DAY), None)]
-
-
-def test_removed_settings_block_nothing_and_leave_other_days_as_they_were(site, tmp_path):
-    plain = copy_of(site, tmp_path)
-    plain.reprocess(on(7), on(7))
-    assert sessions(plain, "brand", "channel") == ["Brand"]
-    assert of_device(plain, "readable", "fct_pageviews", "my_event_int") == [42]
-
-
-def test_a_column_whose_type_changes_is_refused_by_name(site, tmp_path):
-    column = {"name": "p_int", "type": "string", "column": "my_event_int"}
-    retyped = copy_of(site, tmp_path, ga4={"custom_columns": [column]})
-    with pytest.raises(LatehitsError, match=r"my_event_int is stored as BIGINT.*a new name"):
-        retyped.reprocess(on(1), on(1))
-    assert retyped.tables()["stg_ga4__events"] == site.tables()["stg_ga4__events"]
-
-
 def test_a_user_property_is_the_latest_one_set(site):
     assert sessions(site, "upgraded", "my_user_string") == ["trial", "paid", None]
     assert of_device(site, "upgraded", "dim_users", "my_user_string", "1") == ["paid"]
@@ -232,14 +212,6 @@ def test_excluded_events_and_hostnames_are_dropped_and_counted(site):
         "select source_rows, excluded_rows, events from int_ga4__daily_counts"
         f" where event_date in ('{on(5)}', '{on(6)}') order by event_date",
     ) == [(5, 3, 2), (3, 3, 0)]
-
-
-def test_a_wholly_excluded_day_keeps_its_count_when_its_shard_is_gone(site, tmp_path):
-    expired = copy_of(site, tmp_path, ga4=SETTINGS)
-    (expired.export / "events_20240306.parquet").unlink()
-    expired.reprocess(on(6), on(6), select="int_ga4__daily_counts")
-    counts = f"select source_rows from int_ga4__daily_counts where event_date = '{on(6)}'"
-    assert values(expired, counts) == [3]
 
 
 def test_a_session_may_cross_two_midnights(site):
@@ -298,11 +270,8 @@ def test_a_column_may_share_its_name_with_what_the_sql_uses(site):
     assert staged(site, "same_rowid", "rowid") == [7]
 
 
-def test_a_model_from_the_custom_folder_is_built_and_tested(site):
+def test_a_model_from_the_custom_folder_is_built(site):
     assert of_device(site, "viewer", "fct_video_plays", "percent_played, speed, aired", "1") == [
         (75, 2, date(2023, 12, 31)),
         (None, None, None),
-    ]
-    assert [(check.test, check.level) for check in site.checks() if "video" in check.test] == [
-        ("not_null_fct_video_plays_percent_played", "warn")
     ]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.models.building import at, build, on, sessions, staged, values
+from tests.models.building import at, modelled, on, sessions, staged, values
 from tests.support.cases import on_devices
 from tests.support.events import SITE, page_view, purchase
 
@@ -45,7 +45,7 @@ def site(tmp_path_factory):
     (folder / "categories.csv").write_text(CATEGORIES)
     settings = {name: [] for name in EMPTY} | dict.fromkeys(ZERO, 0)
     settings["source_categories"] = {"file": "categories.csv", "replace": True}
-    return build(folder, on_devices(CASES), ga4=settings)
+    return modelled(folder, on_devices(CASES), ga4=settings)
 
 
 def test_only_the_replacing_categories_count(site):

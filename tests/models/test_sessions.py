@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.models.building import at, build, of_device, on, sessions, values
+from tests.models.building import at, modelled, of_device, on, sessions, values
 from tests.support.cases import on_devices
 from tests.support.events import APP, SITE, event, item, page_view, purchase
 
@@ -105,7 +105,7 @@ CASES = {
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     tabled = {device: rows for device, (rows, _) in (ENGAGEMENT | IDENTITY).items()}
-    return build(tmp_path_factory.mktemp("sessions"), on_devices(CASES | tabled))
+    return modelled(tmp_path_factory.mktemp("sessions"), on_devices(CASES | tabled))
 
 
 def test_a_sessions_columns(site):

@@ -200,5 +200,5 @@ def test_damaged_days_are_named_and_keep_their_rows_while_the_others_load(site):
     assert events_by_day(site, "first") == before | {14: 2}
 
     emptied.write_text("\n")  # As the message says to empty a day on purpose.
-    site.reprocess(on(7), on(7))
+    site.reprocess(on(7), on(7), select="stg_ga4__events")
     assert 7 not in events_by_day(site, "first")

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from tests.models.building import at, build, of_device, on, sessions, staged, values
+from tests.models.building import at, modelled, of_device, on, sessions, staged, values
 from tests.support.cases import on_devices
 from tests.support.events import event, item, key_values, page_view, purchase, refund
 
@@ -111,7 +111,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("faults"), on_devices(CASES))
+    return modelled(tmp_path_factory.mktemp("faults"), on_devices(CASES))
 
 
 @pytest.mark.parametrize("number", range(len(URLS)))
@@ -158,7 +158,7 @@ def test_a_wrong_clock_leaves_a_session_on_the_date_of_its_shard(site, device, e
 
 def test_events_with_almost_nothing_are_kept(site):
     assert sessions(site, "bare", "events, channel, transactions, revenue_usd") == [
-        (2, "Direct", 1, 0)
+        (2, "Direct", 1, None)
     ]
 
 

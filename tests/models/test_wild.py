@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from tests.models.building import build, copy_of, of_device, on, sessions, staged, values
+from tests.models.building import modelled, of_device, on, sessions, staged, values
 from tests.support.cases import on_devices
 from tests.support.wild import AMOUNTS, CASES, CLOCK_ID, DIRECT, T0, TOUCHES
 
@@ -24,14 +24,12 @@ OTHER_WAY = {
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("wild"), on_devices(CASES))
+    return modelled(tmp_path_factory.mktemp("wild"), on_devices(CASES))
 
 
 @pytest.fixture(scope="module")
-def other_way(site, tmp_path_factory):
-    other = copy_of(site, tmp_path_factory.mktemp("other_way"), ga4=OTHER_WAY)
-    other.reprocess(on(1), on(5))
-    return other
+def other_way(tmp_path_factory):
+    return modelled(tmp_path_factory.mktemp("other_way"), on_devices(CASES), ga4=OTHER_WAY)
 
 
 def transactions(site, device, columns):
@@ -79,13 +77,13 @@ def test_a_store_purchase_is_a_purchase_in_whole_units(site, other_way):
 
 def test_of_one_dates_copies_the_one_with_a_session_counts_and_nobody_is_paged(site):
     assert transactions(site, "server_first", "revenue_usd, channel") == [(40, "Email")]
-    assert "purchase_without_session" not in {check.test for check in site.checks()}
+    assert site.failures("purchase_without_session") == []
 
 
 def test_one_order_id_in_two_streams(site, other_way):
     revenue = "select sum(revenue_usd) from fct_transactions where transaction_id = '1001'"
     assert (values(site, revenue), values(other_way, revenue)) == ([30], [85])
-    assert values(site, "select transaction_id from ops_repeat_with_other_amount") == ["1001"]
+    assert [row["transaction_id"] for row in site.failures("repeat_with_other_amount")] == ["1001"]
 
 
 def test_a_servers_event_days_later_is_kept_with_no_session(site):

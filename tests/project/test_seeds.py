@@ -18,16 +18,17 @@ CLEAN = 'path,team\n/,"Café, bar"\n/b,\n'
         'path , team\n/ , "Café, bar"\npath,team\n/b, \n',
     ],
 )
-def test_each_way_of_saving_gives_the_same_seed(text):
-    assert as_seed("teams.csv", text.encode()) == CLEAN.encode()
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_each_way_of_saving_gives_the_same_seed(text, encoding):
+    assert as_seed("teams.csv", text.encode(encoding, "ignore")) == CLEAN.encode()
 
 
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        (CLEAN.encode("cp1252"), "not UTF-8"),
-        (b"\n\n", "it is empty"),
-        (b"Our teams\npath,team\n/,web\n", "line 2 has a value under no column name"),
+        (b"PK\x03\x04\x00\x00", "not text"),
+        (b"\n\n", "is empty"),
+        (b"Our teams\npath,team\n/,web\n", "line 2: it has 2 cells"),
         (b"path,Path\n/,/\n", "two columns have one name"),
         (b"path;share\n/;1,5\n", "line 2: the comma in 1,5"),
         (b"path\n" + b"/\n" * 2**19, "over 1 MB"),

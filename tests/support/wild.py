@@ -147,7 +147,7 @@ def by_value(name, currency, usd=None, **options):
 AMOUNTS = {
     "value_in_usd": (by_value("purchase", "usd"), (25, 25, 0)),
     "value_converted": (by_value("purchase", "EUR", 27.0), (25, 27, 0)),
-    "value_unconverted": (by_value("purchase", "EUR"), (25, 0, 0)),
+    "value_unconverted": (by_value("purchase", "EUR"), (25, None, 0)),
     "value_beside_zero": (
         by_value("purchase", "EUR", 27.0, ecommerce={"purchase_revenue_in_usd": 0.0}),
         (25, 27, 0),

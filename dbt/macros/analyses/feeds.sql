@@ -42,12 +42,7 @@
 {# Goes after a query, and adds the rows of spend that came with the plan, as lines of cells between tabs. #}
 {% macro union_spend_lines(shards) -%}
   {%- set given = shards | selectattr('lines') | list %}
-  {%- if target.type == 'bigquery' and given | map(attribute='lines') | map('length') | sum > 900000 %}
-    {%- do exceptions.raise_compiler_error(
-      'These dates have more spend in CSV files than fits one BigQuery statement. Load the files into a table,'
-      ~ ' and name that in ga4.spend.'
-    ) %}
-  {%- endif %}
+  {%- do check_lines_fit(given | map(attribute='lines'), 'spend', 'Load the files into a table, and name that in ga4.spend.') %}
   {%- for property_id, own in given | groupby('property_id') %}
   union all
   select {{ text(property_id) }} as property_id
@@ -57,6 +52,32 @@
   from {{ elements_of('split(' ~ text(own | map(attribute='lines') | join('\n')) ~ ', chr(10))', 'line') }}
   {%- endfor %}
 {%- endmacro %}
+
+{# The same for rates, where a line is a date and each currency's `USD=0.92`. Properties share their lines. #}
+{% macro union_rate_lines(shards) -%}
+  {%- set lines = [] %}
+  {%- for line, own in shards | groupby('lines', case_sensitive=true) %}
+    {%- do lines.append(own | map(attribute='property_id') | join(',') ~ ' ' ~ line) %}
+  {%- endfor %}
+  {%- do check_lines_fit(lines, 'rates', 'Reprocess in smaller batches.') %}
+  {%- if lines %}
+  union all
+  select
+    property_id,
+    cast({{ regex_extract('line', ' ([^ ]+)') }} as date),
+    substr(quote, 1, 3),
+    cast(substr(quote, 5) as {{ sql_type('float64') }})
+  from {{ elements_of('split(' ~ text(lines | join('\n')) ~ ', chr(10))', 'line') }}
+  cross join {{ elements_of('split(' ~ regex_extract('line', '^([^ ]+)') ~ ", ',')", 'property_id') }}
+  cross join {{ elements_of('split(' ~ regex_extract('line', '^[^ ]+ [^ ]+ (.*)') ~ ", ' ')", 'quote') }}
+  {%- endif %}
+{%- endmacro %}
+
+{% macro check_lines_fit(lines, feed, advice) %}
+  {% if target.type == 'bigquery' and lines | map('length') | sum > 900000 %}
+    {% do exceptions.raise_compiler_error('These dates have more ' ~ feed ~ ' than one BigQuery statement holds. ' ~ advice) %}
+  {% endif %}
+{% endmacro %}
 
 {% macro shards_named(shards, prefix) %}
   {% set named = [] %}

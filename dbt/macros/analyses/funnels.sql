@@ -31,6 +31,16 @@
   end
 {%- endmacro %}
 
+{# How long a step may come before the one that it follows. In any order, longer than a session lasts. #}
+{% macro tolerance_micros(funnel) -%}
+  case {{ funnel }}
+    {%- for each in setting('funnels') %}
+    when {{ text(each.name) }}
+      then cast({{ 10 ** 13 if each.get('order') == 'any' else (each.get('tolerance_seconds', 1) * 10 ** 6) | int }} as int64)
+    {%- endfor %}
+  end
+{%- endmacro %}
+
 {% macro steps_reached(path) -%}
   case
     {%- for steps in range(setting('funnels') | map(attribute='steps') | map('length') | max, 0, -1) %}

@@ -1,9 +1,10 @@
 {# A query of what every format's arrivals model holds for the window, in one set of columns. A model gives
-   `property_id`, `arrival_date`, `copy_key`, `event_params` and those of these that its YAML lists. #}
+   `property_id`, `arrival_date`, `copy_key`, `event_params` and any of these. One that its table lacks is null,
+   also where the table is from before the column. #}
 {% macro all_arrivals(window) -%}
   {%- for format in arrival_formats() %}
   {%- set name = 'stg_' ~ format ~ '__arrivals' %}
-  {%- set given = (graph.nodes.values() | selectattr('name', 'eq', name) | first).columns if execute else [] %}
+  {%- set given = adapter.get_columns_in_relation(ref(name)) | map(attribute='name') | list if execute else [] %}
   select
     property_id, arrival_date, copy_key, event_params
     {%- for column, type in arrival_columns().items() %},
@@ -20,7 +21,7 @@
   {% for type, names in {
     'int64': [
       'collected_timestamp', 'event_timestamp', 'session_number',
-      'engagement_time_msec', 'heartbeat_number', 'first_heartbeat_msec',
+      'engagement_time_msec', 'heartbeat_number', 'first_heartbeat_msec', 'foreground_msec',
     ],
     'string': [
       'event_id', 'event_name', 'stream_id', 'platform', 'user_id', 'user_pseudo_id', 'tracker_session_id',

@@ -51,12 +51,32 @@
   {{ return(in_property_days(kept, 'arrival_date')) }}
 {% endmacro %}
 
-{# A column of a part as text, with records as JSON. Null if it is empty or missing. #}
+{# A column of a part, or the value at a path into it such as context.page.url, as text, with records as JSON.
+   Null if it is empty or missing. #}
 {% macro column_text(part, name) -%}
-  {%- set column = part.columns.get(name | lower) -%}
-  {%- if not column -%} cast(null as string)
+  {%- set column, json = part.columns.get(name | lower), json_at(part, name) -%}
+  {%- if json -%} nullif(coalesce({{ json_text(json, '$') }}, nullif({{ json }}, 'null')), '')
+  {%- elif not column -%} cast(null as string)
   {%- elif column.kind in ('records', 'nested') -%} {{ to_json_text(column.sql) }}
   {%- else -%} nullif(cast({{ column.sql }} as string), '')
+  {%- endif -%}
+{%- endmacro %}
+
+{# The same as JSON, in which a number differs from a text. None unless it is in JSON. #}
+{% macro json_at(part, name) %}
+  {% set root, _, keys = (name, '', '') if name | lower in part.columns else name.partition('.') %}
+  {% set column = part.columns.get(root | lower) %}
+  {% if not column or not (keys or column.kind == 'json') %}{{ return(none) }}{% endif %}
+  {% if not keys %}{{ return('cast(' ~ column.sql ~ ' as string)') }}{% endif %}
+  {{ return(json_part(column_text(part, root), '$."' ~ keys | replace('.', '"."') ~ '"')) }}
+{% endmacro %}
+
+{# The same for `parse_amount`: a number gets an exponent, so that 1.299 is not taken for a text that may mean 1299. #}
+{% macro column_amount(part, name) -%}
+  {%- set json = json_at(part, name) -%}
+  {%- if json -%} {{ json_amount(json) }}
+  {%- elif part.columns.get(name | lower, {}).get('kind') == 'number' -%} {{ as_number(column_text(part, name)) }}
+  {%- else -%} {{ column_text(part, name) }}
   {%- endif -%}
 {%- endmacro %}
 
@@ -68,8 +88,8 @@
   {%- set value = 'trim(' ~ column_text(part, name) ~ ')' -%}
   {%- set count = regex_extract(value, '^((?:[0-9]{3}){3,6}[0-9](?:\\.[0-9]*)?)$') -%}
   {%- set names_zone = regex_contains(value, ':[0-9.]+ ?(?:[-+][0-9:]+|[A-Za-z].*)$') -%}
-  {%- if not column -%} cast(null as int64)
-  {%- elif column.kind == 'moment' or (column.kind == 'time' and zone == 'UTC') -%}
+  {%- if not (column or json_at(part, name)) -%} cast(null as int64)
+  {%- elif column and (column.kind == 'moment' or (column.kind == 'time' and zone == 'UTC')) -%}
     {{ to_micros('cast(' ~ column.sql ~ ' as timestamp)') }}
   {%- else -%}
     coalesce(

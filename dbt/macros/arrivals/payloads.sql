@@ -17,6 +17,7 @@
   {%- for name in ['id', 'name', 'brand', 'variant', 'category'] -%}
     {%- do known.update({'item_' ~ name: json_text('_item', '$.' ~ name)}) -%}
   {%- endfor -%}
+  {%- do known.update(item_id='coalesce(%s, %s, %s)' % (known.item_id, json_text('_item', '$.product_id'), json_text('_item', '$.sku'))) -%}
   {%- for name, applies in [('item_revenue', is_purchase), ('item_refund', "event_name = 'refund'")] -%}
     {%- for suffix, each in [('', price), ('_in_usd', price_usd)] -%}
       {%- do known.update({name ~ suffix: 'if(' ~ applies ~ ', round(' ~ each ~ ' * coalesce(' ~ quantity ~ ', 1), 6), null)'}) -%}
@@ -52,7 +53,11 @@
   end
 {%- endmacro %}
 
-{# Cubot makes phones. #}
+{# latehits passes the pattern of a maintained list. Only a browser is held to it, since an app's user agent
+   starts with the app's own name. Cubot makes phones. #}
 {% macro is_bot_useragent() -%}
   {{ regex_contains("replace(lower(useragent), 'cubot', '')", 'bot\\b|crawler|spider|headless|lighthouse|phantomjs') }}
+  {%- if 'crawlers' in var('latehits', {}) %}
+  or (coalesce(platform, 'WEB') in ('WEB', 'BROWSER') and {{ regex_contains('useragent', setting('crawlers')) }})
+  {%- endif %}
 {%- endmacro %}

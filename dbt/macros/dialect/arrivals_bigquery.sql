@@ -7,6 +7,7 @@
     {% do exceptions.raise_compiler_error(relation ~ ' is not a table that is partitioned on a column. Run latehits doctor.') %}
   {% endif %}
   {% set kinds = {'TIMESTAMP': 'moment', 'DATETIME': 'time', 'RECORD': 'nested', 'JSON': 'nested'} %}
+  {% do kinds.update(dict.fromkeys(['FLOAT', 'FLOAT64', 'NUMERIC', 'BIGNUMERIC'], 'number')) %}
   {% set columns = {} %}
   {% for column in table.schema %}
     {% set is_repeated = column.mode == 'REPEATED' %}

@@ -54,16 +54,21 @@
     ) if row[0] != 'key:' -%}
       {%- do keys.update({row[0] | lower: row[0][4:]}) -%}
     {%- endfor -%}
-    read_json({{ paths }}, {{ options }}, format = 'auto', records = true, columns = {{ text_columns(keys.values() | list or ['none']) }})
+    read_json({{ paths }}, {{ options }}, format = 'auto', records = true, columns = {{ text_columns(
+      keys.values() | list or ['none'], 'json' if property.format == 'collector' else 'varchar'
+    ) }})
   {%- endif -%}
 {%- endmacro %}
 
-{% macro text_columns(names) -%}
-  { {%- for name in names %}{{ text(name) }}: 'varchar'{{ ', ' if not loop.last }}{% endfor -%} }
+{% macro text_columns(names, type='varchar') -%}
+  { {%- for name in names %}{{ text(name) }}: '{{ type }}'{{ ', ' if not loop.last }}{% endfor -%} }
 {%- endmacro %}
 
 {% macro duckdb_part_columns(reader) %}
-  {% set kinds = {'STRUCT.*\\)\\[\\]': 'records', '(STRUCT|MAP).*|.*\\]': 'nested', '.* WITH TIME ZONE': 'moment', 'TIMESTAMP.*': 'time', '.*': 'scalar'} %}
+  {% set kinds = {
+    'STRUCT.*\\)\\[\\]': 'records', '(STRUCT|MAP).*|.*\\]': 'nested', '.* WITH TIME ZONE': 'moment', 'TIMESTAMP.*': 'time',
+    'JSON': 'json', 'DOUBLE|FLOAT|DECIMAL.*': 'number', '.*': 'scalar',
+  } %}
   {% set columns = {} %}
   {% for column in query_columns('select * from ' ~ reader) %}
     {% for pattern, kind in kinds.items() if modules.re.fullmatch(pattern, column.dtype) %}

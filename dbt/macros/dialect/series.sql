@@ -1,6 +1,6 @@
 {# Goes after `from` or `join`: a row for each element of an array, in a column `name`. #}
 {% macro elements_of(array, name) %}{{ return(adapter.dispatch('elements_of', 'latehits')(array, name)) }}{% endmacro %}
-{% macro duckdb__elements_of(array, name) -%} unnest({{ array }}) as elements ({{ name }}) {%- endmacro %}
+{% macro duckdb__elements_of(array, name) -%} unnest({{ array }}) as {{ name }}_elements ({{ name }}) {%- endmacro %}
 {% macro bigquery__elements_of(array, name) -%} unnest({{ array }}) as {{ name }} {%- endmacro %}
 
 {# The same for the numbers from 0 to `last`. #}

@@ -38,3 +38,7 @@
     {{ expression }}
   )
 {%- endmacro %}
+
+{% macro edit_distance(one, other) %}{{ return(adapter.dispatch('edit_distance', 'latehits')(one, other)) }}{% endmacro %}
+{% macro duckdb__edit_distance(one, other) -%} levenshtein({{ one }}, {{ other }}) {%- endmacro %}
+{% macro bigquery__edit_distance(one, other) -%} edit_distance({{ one }}, {{ other }}) {%- endmacro %}

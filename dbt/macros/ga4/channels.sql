@@ -47,7 +47,13 @@
 {% macro with_channel(relation) -%}
   {%- set is_search = "touch.is_from_referrer and source_category = 'search' and strpos(listed_source, '.') = 0" -%}
   with categorized as (
-    {{ with_source_category(relation) }}
+    select
+      *,
+      -- The last-click record is set when a session starts, so only a landing's click can be the one it describes.
+      touch.is_google_ads_landing and {{ matches_rule({
+        'touch.source': 'google.*|adwords|youtube.*', 'last_click_source': 'google', 'last_click_medium': paid_mediums(),
+      }) }} as is_recorded_ad
+    from ({{ with_source_category(relation) }}) as listed
   ),
 
   sourced as (
@@ -56,21 +62,24 @@
       -- A search engine as the referrer is named as GA4 names it.
       if({{ is_search }}, listed_source, coalesce(touch.source, '(direct)')) as source,
       if({{ is_search }}, 'organic', coalesce(touch.medium, '(none)')) as medium,
-      if({{ is_search }}, '(organic)', coalesce(touch.campaign, '(direct)')) as campaign,
+      case
+        when {{ is_search }} then '(organic)'
+        -- An auto-tagged ad has no name in its URL.
+        when is_recorded_ad and {{ is_placeholder('touch.campaign') }} and not {{ is_placeholder('last_click_campaign') }}
+          then last_click_campaign
+        else coalesce(touch.campaign, '(direct)')
+      end as campaign,
       touch.term,
       touch.content,
-      -- The last-click record is set when a session starts, so only a landing's click can be the one it describes.
-      if(
-        touch.is_google_ads_landing and {{ matches_rule({
-          'touch.source': 'google.*|adwords|youtube.*', 'last_click_source': 'google', 'last_click_medium': paid_mediums(),
-        }) }},
-        last_click_channel,
-        null
-      ) as ads_channel
+      if(is_recorded_ad, last_click_channel, null) as ads_channel
     from categorized
   )
 
   select *, {{ channel() }} as channel from sourced
+{%- endmacro %}
+
+{% macro is_placeholder(campaign) -%}
+  {{ is_one_of(campaign, ['(not set)', '(cpc)', '(organic)', '(direct)', '(referral)', '(cross-network)']) }}
 {%- endmacro %}
 
 {% macro channel() -%}

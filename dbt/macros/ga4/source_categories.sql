@@ -1,7 +1,7 @@
 {# A query of the sessions of `relation`, each with the `source_category` and the `listed_source` that
    the seed has for its touch. A listed name matches itself; a listed domain matches its subdomains; a bare
    name such as `google` also matches www.google.co.uk, but not mail.google.com. The longest listed name wins. #}
-{% macro with_source_category(relation) -%}
+{% macro with_source_category(relation, key='session_key') -%}
   {%- set name = 'lower(sessions.touch.source)' -%}
   {%- set bare_name = '^(?:(?:www[0-9]?|m|l|lm|mobile|search|web|[a-z]{2})\\.)*([^.]+)' ~ public_suffix() -%}
   select sessions.*, listed.category as source_category, listed.source as listed_source
@@ -14,5 +14,5 @@
       or (strpos(listed.source, '.') > 0 and ends_with({{ name }}, '.' || listed.source))
     )
   where true
-  qualify row_number() over (partition by sessions.session_key order by length(listed.source) desc, listed.source) = 1
+  qualify row_number() over (partition by sessions.{{ key }} order by length(listed.source) desc, listed.source) = 1
 {%- endmacro %}

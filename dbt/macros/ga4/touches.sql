@@ -2,10 +2,34 @@
    by which a session takes its first. #}
 {% macro with_touches(relation) -%}
   {%- set start_events = ['session_start', 'first_visit', 'first_open'] -%}
-  with placed as (
+  {%- set escaped_ampersand = '(?i)(?:&(?:amp(?:;|%3B))+|&?#0?38;)' -%}
+  -- A link that was copied out of HTML has `&amp;` between its parameters, which hides them from the tracker.
+  with escaped as (
+    select
+      *,
+      if(
+        {{ regex_contains('page_location', escaped_ampersand ~ 'utm_') }},
+        {{ url_query(regex_replace('page_location', escaped_ampersand, '&')) }},
+        null
+      ) as escaped_query
+    from {{ relation }}
+  ),
+
+  unescaped as (
+    select * replace (
+      {%- for field in ['source', 'medium', 'campaign', 'term', 'content'] %}
+      if(escaped_query is null, utm_{{ field }}, coalesce({{ query_param('escaped_query', 'utm_' ~ field) }}, utm_{{ field }}))
+        as utm_{{ field }}{{ ',' if not loop.last }}
+      {%- endfor %}
+    )
+    from escaped
+  ),
+
+  placed as (
     select
       *,
       case
+        when escaped_query is not null and utm_source is not null then 'url'
         -- A referral is only the tracker's guess from the referrer, such as a mail app. UTMs say it outright.
         when utm_source is not null and lower(coalesce(collected_medium, param_medium)) = 'referral' then 'url'
         when {{ records_a_touch('collected', start_events) }} then 'collected'
@@ -16,7 +40,7 @@
         when is_page_view and not follows_a_view and referrer_hostname is not null then 'referrer'
         {%- endif %}
       end as touch_origin
-    from {{ relation }}
+    from unescaped
   ),
 
   recorded as (

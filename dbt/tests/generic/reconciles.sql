@@ -5,7 +5,7 @@
   with sides as (
     {%- for side, relation, date_column in [(0, model, window.date_column), (1, to, to_date)] %}
     select property_id, {{ date_column }} as failed_on
-      {%- for pair in totals %}, {{ '-' if side }}({{ pair[side] }}) as total_{{ loop.index }}{% endfor %}
+      {%- for pair in totals %}, {{ '-' if side }}coalesce({{ pair[side] }}, 0) as total_{{ loop.index }}{% endfor %}
     from {{ relation }}
     where {{ date_column }} {{ window.writes }}
     group by 1, 2

@@ -119,7 +119,7 @@ def _ga4_properties(settings: Settings, warehouse: Any) -> list[Property]:
             feeds={
                 f"{n}/{i}": s
                 for i, (n, s) in enumerate(
-                    feeds_of(settings.ga4, each, _ga4_location(settings, each), warehouse)
+                    feeds_of(settings, each, own.source, _ga4_location(settings, each), warehouse)
                 )
             },
         )

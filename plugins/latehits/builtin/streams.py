@@ -1,5 +1,6 @@
 """Assembles the properties whose events come as one stream, by arrival day: all but GA4's."""
 
+import re
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,13 @@ from latehits.settings.ga4 import Ga4Settings, PropertySettings
 from latehits.shards import Source
 from latehits.sources.event_files import EventFiles
 from latehits.timeline import Property
+
+# Listed names that are also in the user agent of people who browse inside an app, or on a device.
+_ALSO_PEOPLE = (
+    r"(?:MetaIAB Facebook|WhatsApp|Viber|Tumblr|Notion|Bluesky|Mastodon|Goodreads|PayPal|Podimo"
+    r"|upday|Hatena|Feedly|Daum|Sogou|coccoc|mail\\.ru|Valve\\/Steam|Sonic|Odin;|Fluid|Trae|Asana"
+    r"|Nitro-|Magellan)(?:\\/)?$"
+)
 
 
 def format_vars(ga4: Ga4Settings) -> dict[str, Any]:
@@ -26,7 +34,20 @@ def format_vars(ga4: Ga4Settings) -> dict[str, Any]:
             values.setdefault("ga4_gaps", {})[each.id] = each.session_rule
     if "arrivals" in values:
         values["formats"] = sorted({each.format for each in ga4.properties})
+        values["crawlers"] = _crawlers()
     return values
+
+
+def _crawlers() -> str:
+    """A pattern for the user agents in the list of the package crawler-user-agents."""
+    from crawleruseragents import CRAWLER_USER_AGENTS_DATA
+
+    return "|".join(
+        each["pattern"]
+        for each in CRAWLER_USER_AGENTS_DATA
+        # Servers and apps send real orders through such libraries.
+        if each.get("tags") != ["http-library"] and not re.match(_ALSO_PEOPLE, each["pattern"])
+    )
 
 
 def stream_location(

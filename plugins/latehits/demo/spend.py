@@ -10,7 +10,7 @@ from latehits.demo.audience import visits_on
 from latehits.demo.days import days_between
 
 _USD_PER_CLICK = {"Paid Search": 1.4, "Paid Shopping": 0.9, "Paid Social": 2.1, "Display": 3.0}
-# Its clicks lead to another site, so its spend matches no session.
+# It is watched and not clicked, so its spend matches no session.
 _VIDEO = ("youtube", "video", "awareness")
 
 
@@ -29,4 +29,4 @@ def write_spend(
                     clicks = count + rng.randint(0, count // 4)  # Some leave before the tag loads.
                     cost = clicks * price * rng.uniform(0.8, 1.2)
                     table.writerow([day, *campaign, f"{cost:.2f}", clicks, clicks * 40])
-            table.writerow([day, *_VIDEO, "5.00", rng.randint(1, 9), 2000])
+            table.writerow([day, *_VIDEO, "5.00", 0, 2000])

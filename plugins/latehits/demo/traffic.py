@@ -27,7 +27,7 @@ _WEB = {
     Touch("Organic Search", "bing", "organic", "(organic)", _BING, "params"): 4,
     Touch("Paid Search", "google", "cpc", "brand_terms", _GOOGLE, "collected", "gclid"): 7,
     Touch("Paid Search", "google", "cpc", "tents_generic", _GOOGLE, "click_id", "gclid"): 4,
-    Touch("Paid Search", "bing", "cpc", "brand_terms", _BING, "click_id", "msclkid"): 2,
+    Touch("Paid Search", "bing", "cpc", "brand_terms", _BING, "url", "msclkid"): 2,
     Touch("Paid Shopping", "google", "cpc", "shopping_feed", _GOOGLE, "collected", "gclid"): 3,
     Touch("Paid Social", "facebook", "paid_social", "lookalikes", "https://m.facebook.com/"): 5,
     Touch("Organic Social", "reddit.com", "referral", "(referral)", "https://reddit.com/"): 5,

@@ -23,12 +23,12 @@ _LOCATIONS = ("properties", "telemetry_source")
 _PASSES_THEM_ON = re.compile(rb"custom_columns\(|sessions\.\*")
 _WORKING_COLUMNS = (
     "activity_at", "activity_date", "activity_number", "ads_channel", "ended_timestamp",
-    "event_number", "follows_a_session", "follows_a_view", "is_ad_click", "is_arrival",
-    "is_bot_event", "is_internal_event", "is_marked_bot", "is_marked_engaged", "is_page_view",
-    "is_purchase", "is_screen_view", "is_session", "is_unattended", "left_out", "listed_source",
-    "session_gap_seconds", "session_scope", "source_category", "started_timestamp", "touch",
-    "touch_campaign", "touch_content", "touch_medium", "touch_origin", "touch_rank",
-    "touch_source", "touch_term",
+    "escaped_query", "event_number", "follows_a_session", "follows_a_view", "is_ad_click",
+    "is_arrival", "is_bot_event", "is_internal_event", "is_marked_bot", "is_marked_engaged",
+    "is_page_view", "is_purchase", "is_recorded_ad", "is_screen_view", "is_session",
+    "is_unattended", "left_out", "listed_source", "session_gap_seconds", "session_scope",
+    "source_category", "started_timestamp", "touch", "touch_campaign", "touch_content",
+    "touch_medium", "touch_origin", "touch_rank", "touch_source", "touch_term",
 )  # fmt: skip
 
 

@@ -35,7 +35,7 @@ class Cohort(NamedTuple):
     users: int
     # The share that was active, by age from week 1. None for a week that is not wholly loaded.
     retention: list[float | None]
-    revenue_per_user: float
+    revenue_per_user: float | None
 
 
 class Credit(NamedTuple):
@@ -68,13 +68,17 @@ class Analyses:
             size = ages[0]["cohort_users"]
             shares = [row["users"] / size if row["is_complete"] else None for row in ages]
             shares += [None] * OLDEST_AGE
-            cohorts.append(Cohort(week, size, shares[1 : OLDEST_AGE + 1], ages[-1]["usd"] / size))
+            cohorts.append(
+                Cohort(week, size, shares[1 : OLDEST_AGE + 1], _share(ages[-1]["revenue"], size))
+            )
         return cohorts
 
     def credits(self, property_id: str) -> list[Credit]:
         """The channels that earned most, and then the others as one."""
         rows = _own(self._credits, property_id)
-        earning = [Credit(row["channel"], [row[f"{name}_usd"] for name in MODELS]) for row in rows]
+        earning = [
+            Credit(row["channel"], [row[f"{name}_revenue"] or 0 for name in MODELS]) for row in rows
+        ]
         earning = sorted((c for c in earning if any(c.revenue)), key=lambda c: -sum(c.revenue))
         if others := [each.revenue for each in earning[_MOST_CHANNELS:]]:
             rest = Credit("All others", [sum(each) for each in zip(*others, strict=True)])
@@ -89,7 +93,7 @@ class Analyses:
     @cached_property
     def _ages(self) -> list[Row]:
         totals = "sum(cohort_users) as cohort_users, sum(users) as users"
-        totals += ", sum(cumulative_revenue_usd) as usd"
+        totals += f", sum({self.facts.amount('fct_cohorts', 'cumulative_revenue')}) as revenue"
         if not (period := self.facts.period):
             return []
         recent = f"{_EXTERNAL} and cohort_week + 6 >= date '{period.start}'"
@@ -97,7 +101,8 @@ class Analyses:
 
     @cached_property
     def _credits(self) -> list[Row]:
-        totals = ", ".join(f"sum(revenue_usd * {name}_weight) as {name}_usd" for name in MODELS)
+        revenue = self.facts.amount("fct_attribution", "revenue")
+        totals = ", ".join(f"sum({revenue} * {name}_weight) as {name}_revenue" for name in MODELS)
         return self.facts.read("fct_attribution", "channel", totals, _EXTERNAL)
 
 
@@ -105,5 +110,5 @@ def _own(rows: Sequence[Row], property_id: str) -> list[Row]:
     return [row for row in rows if row["property_id"] == property_id]
 
 
-def _share(part: int, whole: int) -> float | None:
-    return part / whole if whole else None
+def _share(part: float | None, whole: int) -> float | None:
+    return part / whole if whole and part is not None else None

@@ -103,7 +103,7 @@ def events(
     )
 
 
-def channels(rows: Sequence[Row]) -> Chart:
+def channels(rows: Sequence[Row], currency: str) -> Chart:
     ranked = sorted(rows, key=lambda row: -row["sessions"])
 
     def bars(column: str, axis: str, colour: str, number: str) -> Chart:
@@ -111,7 +111,7 @@ def channels(rows: Sequence[Row]) -> Chart:
             "type": "bar",
             "orientation": "h",
             "xaxis": axis,
-            "x": [float(row[column] or 0) for row in ranked],
+            "x": [None if row[column] is None else float(row[column]) for row in ranked],
             "y": names,
             "marker": {"color": colour},
             "texttemplate": f"%{{x:{number}}}",
@@ -129,12 +129,12 @@ def channels(rows: Sequence[Row]) -> Chart:
         html.escape(clip(r["channel"], _LONGEST_LABEL_ON_A_PHONE), quote=False) for r in ranked
     ]
     return _chart(
-        [bars("sessions", "x", _BLUE, ",.0f"), bars("revenue_usd", "x2", _GREEN, "$,.0f")],
+        [bars("sessions", "x", _BLUE, ",.0f"), bars("revenue", "x2", _GREEN, ",.0f")],
         narrow={"yaxis.tickvals": names, "yaxis.ticktext": short},
         height=50 + 24 * len(ranked),
         showlegend=False,
         xaxis={"domain": [0, 0.45], "title": {"text": "Sessions"}, **plain},
-        xaxis2={"domain": [0.52, 0.97], "title": {"text": "Revenue, USD"}, **plain},
+        xaxis2={"domain": [0.52, 0.97], "title": {"text": f"Revenue, {currency}"}, **plain},
         yaxis={"type": "category", "autorange": "reversed"},
     )
 

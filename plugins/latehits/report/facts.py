@@ -49,7 +49,8 @@ class Facts:
 
     @cached_property
     def channels(self) -> list[Row]:
-        totals = "sum(sessions) as sessions, sum(revenue_usd) as revenue_usd"
+        revenue = self.amount("fct_channel_daily", "revenue")
+        totals = f"sum(sessions) as sessions, sum({revenue}) as revenue"
         return self.read("fct_channel_daily", "channel", totals)
 
     @cached_property
@@ -77,6 +78,19 @@ class Facts:
             for test in pipeline.graph.tests.values()
         ]
         return sorted(verdicts, key=lambda each: (_LEVELS.index(each.test.level), each.test.name))
+
+    @property
+    def currency(self) -> str:
+        return str(getattr(self.status.pipeline.settings, "currency", "USD"))
+
+    def amount(self, model: str, name: str) -> str:
+        """Its column in the reporting currency. An older table has only USD, until a build."""
+        if self.currency == "USD":
+            return f"{name}_usd"
+        pipeline = self.status.pipeline
+        is_built = model in pipeline.graph.models and self._is_built(model)
+        stored = pipeline.warehouse.columns(pipeline.graph.models[model].place) if is_built else []
+        return f"{name}_base" if f"{name}_base" in stored else "null"
 
     def read(self, name: str, grain: str, totals: str, where: str = "true") -> list[Row]:
         """A model's totals by property and grain: within the period, if it has dates."""

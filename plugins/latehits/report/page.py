@@ -73,7 +73,7 @@ def _section(facts: Facts, of: PropertyStatus) -> Section:
         usual = {row["event_date"]: row["usual"] for row in own(facts.expected_events)}
         drawn["events"] = charts.events(counted, usual, period, settings.thresholds)
     if rows := own(facts.channels):
-        drawn["channels"] = charts.channels(rows)
+        drawn["channels"] = charts.channels(rows, facts.currency)
     if rows := own(facts.records):
         drawn["records"] = charts.records(rows, period)
     changes = late_changes(

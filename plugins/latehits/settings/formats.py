@@ -3,11 +3,12 @@
 from abc import abstractmethod
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from latehits.settings.base import Block, Text, TimeZone, lower_case
+from latehits.settings.base import Block, Text, TimeZone, lower_case, matching
 from latehits.settings.layout import Expected, Layout
-from latehits.settings.telemetry import SourceColumn, TableId
+from latehits.settings.marts import listed
+from latehits.settings.telemetry import TableId
 
 Format = Literal["ga4", "snowplow", "collector"]
 SessionRule = Annotated[Literal["id", "id_or_gap", "gap"], BeforeValidator(lower_case)]
@@ -60,7 +61,7 @@ class SnowplowSettings(StreamSettings):
     @property
     def layout(self) -> Layout:
         return Layout(
-            (Expected("collector_tstamp", True), Expected("event_id", True)),
+            (Expected(("collector_tstamp",), True), Expected(("event_id",), True)),
             tuple(dict.fromkeys([self.arrival_column, "collector_tstamp"])),
             tuple(_ENRICHED_FIELDS),
         )
@@ -70,48 +71,77 @@ class SnowplowSettings(StreamSettings):
         return not (self.app_ids and theirs and set(theirs).isdisjoint(self.app_ids))
 
 
-class CollectorColumns(Block):
-    """What the source calls each column. The first three must exist."""
+Place = Annotated[
+    str,
+    matching(
+        r"""[\w $@-]{1,300}(\.[^\x00-\x1f."'\\]{1,300})*""",
+        "a column's name, or a path into its JSON such as context.page.url",
+    ),
+]
+# The first that holds a value counts.
+Places = Annotated[
+    list[Place],
+    Field(min_length=1),
+    BeforeValidator(listed, json_schema_input_type=list[str] | str),
+]
 
-    event_time: SourceColumn = "event_time"
-    event_name: SourceColumn = "event_name"
-    device_id: SourceColumn = "device_id"
-    arrived_at: SourceColumn = "arrived_at"
-    event_id: SourceColumn = "event_id"
-    session_id: SourceColumn = "session_id"
-    session_number: SourceColumn = "session_number"
-    user_id: SourceColumn = "user_id"
-    stream_id: SourceColumn = "stream_id"
-    platform: SourceColumn = "platform"
-    url: SourceColumn = "url"
-    referrer: SourceColumn = "referrer"
-    page_title: SourceColumn = "page_title"
-    useragent: SourceColumn = "useragent"
-    country: SourceColumn = "country"
-    region: SourceColumn = "region"
-    city: SourceColumn = "city"
-    engagement_msec: SourceColumn = "engagement_msec"
-    properties: SourceColumn = "properties"
-    order_id: SourceColumn = "order_id"
-    value: SourceColumn = "value"
-    currency: SourceColumn = "currency"
-    items: SourceColumn = "items"
+
+class CollectorColumns(Block):
+    """Where the source has each value. The first three must exist."""
+
+    event_time: Places = ["event_time"]
+    event_name: Places = ["event_name"]
+    device_id: Places = ["device_id"]
+    arrived_at: Places = ["arrived_at"]
+    event_id: Places = ["event_id"]
+    session_id: Places = ["session_id"]
+    session_number: Places = ["session_number"]
+    user_id: Places = ["user_id"]
+    stream_id: Places = ["stream_id"]
+    platform: Places = ["platform"]
+    url: Places = ["url"]
+    referrer: Places = ["referrer"]
+    page_title: Places = ["page_title"]
+    screen_name: Places = ["screen_name"]
+    useragent: Places = ["useragent"]
+    country: Places = ["country"]
+    region: Places = ["region"]
+    city: Places = ["city"]
+    engagement_msec: Places = ["engagement_msec"]
+    properties: Places = ["properties"]
+    order_id: Places = ["order_id"]
+    value: Places = ["value"]
+    currency: Places = ["currency"]
+    items: Places = ["items"]
+
+
+_VIEWS = {
+    **dict.fromkeys(["page", "$pageview", "[Amplitude] Page Viewed"], "page_view"),
+    **dict.fromkeys(["screen", "$screen", "[Amplitude] Screen Viewed"], "screen_view"),
+}
 
 
 class CollectorSettings(StreamSettings):
     columns: CollectorColumns = Field(default_factory=CollectorColumns)
+    event_names: dict[Text, Text] = Field({}, validate_default=True)
+    """The source's names of events, and GA4's for them. The usual names of views need no entry."""
     times_in: TimeZone = "UTC"
     """The zone of a time that names none."""
+
+    @field_validator("event_names")
+    @classmethod
+    def _with_the_views(cls, names: dict[str, str]) -> dict[str, str]:
+        return _VIEWS | names
 
     @property
     def layout(self) -> Layout:
         required = ("event_time", "event_name", "device_id")
         expected = (
-            Expected(column, role in required, f"collector.columns.{role}")
-            for role, column in self.columns
+            Expected(tuple(places), role in required, f"collector.columns.{role}")
+            for role, places in self.columns
             if role in required or role in self.columns.model_fields_set
         )
-        return Layout(tuple(expected), (self.columns.arrived_at, self.columns.event_time))
+        return Layout(tuple(expected), (*self.columns.arrived_at, *self.columns.event_time))
 
 
 class FormatSettings(Block):

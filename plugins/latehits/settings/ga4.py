@@ -34,6 +34,7 @@ from latehits.settings.formats import FormatSettings
 from latehits.settings.ga4_tests import by_current_names
 from latehits.settings.lists import Extendable, ListsBlock
 from latehits.settings.marts import MartRules
+from latehits.settings.rates import Rates
 from latehits.settings.spend import Spend, check_owners
 
 Host = Annotated[
@@ -82,6 +83,22 @@ class ClickId(Block):
     medium: Text
     referrers: list[Host] = []
     """Other sites that show its ads. They tell which of two click ids is this visit's."""
+
+
+class SourceAliases(Block):
+    source: Annotated[Text, BeforeValidator(lower_case)]
+    aliases: list[Annotated[Name, BeforeValidator(lower_case)]] = Field(min_length=1)
+
+
+_ALIASES = {
+    "facebook": "fb ig instagram meta an msg th facebookads fbads metaads",
+    "google": "adwords googleads gads",
+    "bing": "microsoft bingads microsoftads msads",
+    "twitter": "x twitterads xads",
+    "linkedin": "linkedinads",
+    "tiktok": "tiktokads",
+    "snapchat": "snap",
+}
 
 
 class ChannelRule(Block):
@@ -200,6 +217,11 @@ class Ga4Rules(MartRules, ListsBlock):
         ClickId(param="yclid", source="yandex", medium="cpc", referrers=["ya.ru"]),
     ]
     """URL params that stand for a source and a medium."""
+    source_aliases: Annotated[list[SourceAliases], Extendable] = [
+        SourceAliases(source=source, aliases=aliases.split())
+        for source, aliases in _ALIASES.items()
+    ]
+    """The names of one ad platform, which meet each other's spend in fct_campaign_daily."""
     channel_rules: list[ChannelRule] = []
     """Channels of your own, tried before the built-in ones."""
     bot_rules: EventRules = [{"browser": ".*(headless|bot|crawler|spider|lighthouse|phantomjs).*"}]
@@ -239,6 +261,8 @@ class Ga4Settings(Ga4Rules, PipelineSettings):
     source_categories: SourceCategories | None = None
     spend: Spend = []
     """Where the cost in fct_campaign_daily comes from."""
+    rates: Rates = None
+    """Where exchange rates come from, for amounts that are not in the reporting currency."""
 
     @model_validator(mode="after")
     def _spend_has_its_property(self) -> Self:

@@ -8,10 +8,18 @@ _MOST_COLUMNS_NAMED = 20
 
 
 class Expected(NamedTuple):
-    column: str
+    # Columns, or paths into their JSON, of which one will do.
+    places: tuple[str, ...]
     is_required: bool
     # The setting that names it, if any does.
     setting: str = ""
+
+
+def located(place: str, columns: Collection[str]) -> tuple[str, list[str]] | None:
+    """The column that holds a place, and the keys that lead to it. A name may hold dots itself."""
+    known = {name.lower() for name in columns}
+    column, *keys = [place] if place.lower() in known else place.split(".")
+    return (column, keys) if column.lower() in known else None
 
 
 @dataclass(frozen=True)
@@ -24,11 +32,11 @@ class Layout:
 
     def lacking(self, present: Collection[str], *, only_required: bool = False) -> str:
         """What to say of a source with these columns, after its name. Empty if it lacks none."""
-        known = {name.lower() for name in present}
         missing = [
-            f"{each.column} ({each.setting})" if each.setting else each.column
+            " or ".join(each.places) + (f" ({each.setting})" if each.setting else "")
             for each in self.expected
-            if each.column.lower() not in known and (each.is_required or not only_required)
+            if each.is_required or not only_required
+            if not any(located(place, present) for place in each.places)
         ]
         if not missing:
             return ""

@@ -16,13 +16,13 @@ ItemField = Annotated[
 ]
 
 
-def _listed(given: Any) -> Any:
+def listed(given: Any) -> Any:
     """One entry stands for a list of one."""
-    return [given] if isinstance(given, str) else given
+    return [given] if isinstance(given, str | int) else given
 
 
 ItemKey = Annotated[
-    list[ItemField], BeforeValidator(_listed, json_schema_input_type=list[ItemField] | ItemField)
+    list[ItemField], BeforeValidator(listed, json_schema_input_type=list[ItemField] | ItemField)
 ]
 
 
@@ -65,7 +65,11 @@ class Funnel(Block):
     steps: list[Annotated[Step, BeforeValidator(_as_step, json_schema_input_type=Step | str)]] = (
         Field(min_length=2, max_length=20)
     )
-    """In order, within one session. A step is an event's name, or {event, page, name}."""
+    """Within one session. A step is an event's name, or {event, page, name}."""
+    order: Annotated[Literal["given", "any"], BeforeValidator(lower_case)] = "given"
+    """With any, a session counts at a step if it did that step and those before it, whenever."""
+    tolerance_seconds: float = Field(1, ge=0, le=3600)
+    """A step may be stamped this long before the one that it follows."""
 
 
 _CHECKOUT = ("view_item", "add_to_cart", "begin_checkout", "purchase")
@@ -84,7 +88,7 @@ class MartRules(Block):
     item_key: ItemKey = Field(["item_id"], min_length=1)
     """The fields that make two items the same in fct_item_daily."""
     currency: Currency = "USD"
-    """That of spend which names none, and of the rows of fct_campaign_daily that hold sessions."""
+    """The reporting currency: that of each `_base` column, and of amounts that name none."""
 
     @field_validator("funnels")
     @classmethod

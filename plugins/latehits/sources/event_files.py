@@ -12,7 +12,7 @@ from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
-from latehits.settings.layout import Layout
+from latehits.settings.layout import Layout, located
 from latehits.sources.data_files import LARGEST_RECORD_MB, Unfit, format_of, query_file
 from latehits.sources.dated_rows import FILES_REMEMBERED, DatedRows, Part, emptied
 
@@ -130,9 +130,8 @@ def _columns(file: Path, form: str, layout: Layout) -> Sequence[str]:
 def _days(
     file: Path, form: str, columns: Sequence[str], layout: Layout, size_and_time: tuple[int, int]
 ) -> list[Part]:
-    present = {name.lower() for name in columns}
-    times = [name for name in layout.arrival_columns if name.lower() in present]
-    day = f"cast(coalesce({', '.join(map(_moment, times))}) as date)"
+    times = {name: at for name in layout.arrival_columns if (at := located(name, columns))}
+    day = f"cast(coalesce({', '.join(_moment(*each) for each in times.values())}) as date)"
     rows = f"from {_reader(form, columns)} as source_row group by all"
     counted = query_file(f"select {day}, count(*), '' {rows}", file)
     if len(counted) == 1:
@@ -149,8 +148,10 @@ def _days(
     return [Part(*row) for row in counted]
 
 
-def _moment(column: str) -> str:
-    value = f"trim(cast({_quoted(column)} as varchar))"
+def _moment(column: str, keys: Sequence[str]) -> str:
+    path = "".join(f'."{key}"' for key in keys)  # The settings allow no quote in a key.
+    value = f"try(cast({_quoted(column)} as json) ->> '${path}')" if keys else _quoted(column)
+    value = f"trim(cast({value} as varchar))"
     count = rf"nullif(regexp_extract({value}, '^(?:[0-9]{{3}}){{3,6}}[0-9](?:\.[0-9]*)?$'), '')"
     micros = f"cast(substr(replace({count}, '.', '') || '000000', 1, 16) as bigint)"
     return f"cast(try_cast({value} as timestamptz) as timestamp), make_timestamp({micros})"

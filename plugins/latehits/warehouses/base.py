@@ -144,6 +144,10 @@ class Warehouse(ABC):
         return ".".join(map(self.identifier, (self.database, *place)))
 
     @abstractmethod
+    def columns_of(self, name: str) -> list[str]:
+        """The same for `schema.table` or `database.schema.table`. Empty if there is none."""
+
+    @abstractmethod
     def row_hash(self, columns: Sequence[str | None]) -> str:
         """SQL for a number that differs where any of these columns does. None stands for a null."""
 

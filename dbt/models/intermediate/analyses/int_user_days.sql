@@ -21,7 +21,8 @@ with activity as (
         is_bot,
         is_internal,
         if(night = 0, transactions, 0) as transactions,
-        if(night = 0, revenue_usd, 0) as revenue_usd
+        if(night = 0, revenue_usd, 0) as revenue_usd,
+        if(night = 0, revenue_base, 0) as revenue_base
     from {{ ref('fct_sessions') }}
     cross join {{ numbers_to(midnights, 'night') }}
     where session_date {{ window.reads }}
@@ -41,7 +42,8 @@ with activity as (
         is_bot,
         is_internal,
         1 as transactions,
-        revenue_usd
+        revenue_usd,
+        revenue_base
     from {{ ref('fct_transactions') }}
     where transaction_date {{ window.writes }} and session_key is null and transaction_type = 'purchase'
 ),
@@ -68,6 +70,7 @@ select
     {{ count_if('is_session_start') }} as sessions,
     -- Mostly null, which BigQuery reads free of charge.
     nullif({{ sum_int('transactions') }}, 0) as transactions,
-    nullif({{ sum_exact('revenue_usd') }}, 0) as revenue_usd
+    if(sum(transactions) = 0, null, {{ sum_money('revenue_usd') }}) as revenue_usd,
+    if(sum(transactions) = 0, null, {{ sum_money('revenue_base') }}) as revenue_base
 from numbered
 group by user_key, property_id, activity_date

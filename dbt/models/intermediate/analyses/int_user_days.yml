@@ -27,3 +27,5 @@ models:
         description: The number of purchases, without repeats. Null for none.
       - name: revenue_usd
         description: Their revenue in USD. Null for none.
+      - name: revenue_base
+        description: revenue_usd in the reporting currency.

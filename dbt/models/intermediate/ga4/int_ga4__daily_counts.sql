@@ -30,11 +30,11 @@ counted as (
             'is_event and user_pseudo_id is not null and coalesce(ga_session_id, session_gap_seconds) is null'
             ~ ' and tracker_session_id is null'
         ) }} as events_without_session,
+        {{ count_if("is_event and event_name in ('page_view', 'screen_view')") }} as views,
         {{ count_if('is_bought') }} as purchases,
         {{ count_if("is_event and event_name = 'purchase' and transaction_id is null") }} as purchases_without_id,
         {{ count_if('is_bought and purchase_revenue is null and coalesce(purchase_revenue_usd, 0) = 0') }}
-            as purchases_without_amount,
-        {{ sum_exact('if(is_bought, purchase_revenue_usd, null)') }} as gross_revenue_usd
+            as purchases_without_amount
     from staged
     group by property_id, event_date
 ),
@@ -52,7 +52,7 @@ select
     coalesce(counted.excluded_rows, shards.shard_rows) as excluded_rows
     {%- for column in [
         'set_aside_rows', 'duplicate_rows', 'events', 'events_without_device', 'events_without_session',
-        'purchases', 'purchases_without_id', 'purchases_without_amount', 'gross_revenue_usd',
+        'views', 'purchases', 'purchases_without_id', 'purchases_without_amount',
     ] %},
     coalesce(counted.{{ column }}, 0) as {{ column }}
     {%- endfor %}

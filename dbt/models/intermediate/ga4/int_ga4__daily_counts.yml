@@ -23,11 +23,11 @@ models:
         description: Events with no user_pseudo_id.
       - name: events_without_session
         description: Events with a user_pseudo_id but no ga_session_id.
+      - name: views
+        description: The page views and screen views.
       - name: purchases
         description: Purchase events, repeats included.
       - name: purchases_without_id
         description: Events named purchase with no transaction id.
       - name: purchases_without_amount
         description: Purchase events with no amount.
-      - name: gross_revenue_usd
-        description: USD revenue of the purchase events, repeats included.

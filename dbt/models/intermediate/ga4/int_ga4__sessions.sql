@@ -38,7 +38,8 @@ totals as (
         {{ count_if('is_screen_view') }} as screen_views,
         {{ count_if('is_conversion') }} as conversions,
         {{ sum_int('engagement_time_msec') }} as engagement_time_msec,
-        {{ sum_exact('if(is_purchase, purchase_revenue_usd, null)') }} as gross_revenue_usd,
+        {{ sum_money('if(is_purchase, ' ~ known_usd('purchase_revenue', 'purchase_revenue_usd') ~ ', 0)') }}
+            as gross_revenue_usd,
         coalesce(max(session_engaged), false) as is_marked_engaged,
         {{ count_if("ga_session_number = 1 or event_name in ('first_visit', 'first_open')") }} > 0 as is_new_user,
         max(is_cut) as is_cut,

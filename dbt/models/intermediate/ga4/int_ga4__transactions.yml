@@ -1,6 +1,6 @@
 models:
   - name: int_ga4__transactions
-    description: One row per purchase or refund event, saying whether it is a repeat and what it counts for.
+    description: One row per purchase or refund event, saying whether it is a repeat.
     columns:
       - name: event_key
         description: '{{ doc("event_key") }}'
@@ -15,10 +15,6 @@ models:
       - name: transaction_type
         description: '{{ doc("transaction_type") }}'
       - name: is_repeat
-        description: Whether it is a purchase whose id was last seen within repeat_days.
+        description: Whether it is a purchase whose id was last seen within repeat_days, or a store's event that the app sent too.
       - name: has_other_amount
         description: Whether it is a repeat with another amount than the copy before it.
-      - name: revenue_usd
-        description: The purchase's amount in USD, also for a repeat. 0 for a refund.
-      - name: refund_usd
-        description: '{{ doc("refund_usd") }}'

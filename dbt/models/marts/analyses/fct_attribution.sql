@@ -19,7 +19,7 @@ with sessions as (
 ),
 
 transactions as (
-    select event_key, user_id, user_key, revenue_usd
+    select event_key, user_id, user_key, revenue_usd, revenue_base
     from {{ ref('fct_transactions') }}
     where transaction_date {{ window.writes }}
 ),
@@ -37,7 +37,8 @@ conversions as (
         conversions.event_date,
         conversions.event_name,
         conversions.event_at,
-        coalesce(transactions.revenue_usd, 0) as revenue_usd,
+        if(transactions.event_key is null, 0, transactions.revenue_usd) as revenue_usd,
+        if(transactions.event_key is null, 0, transactions.revenue_base) as revenue_base,
         {{ is_one_of('conversions.event_name', setting('purchase_events')) }}
             and transactions.event_key is null as is_repeat,
         conversions.is_bot,
@@ -67,11 +68,12 @@ touches as (
         conversions.event_date,
         sessions.session_date,
         conversions.event_name,
-        sessions.source,
-        sessions.medium,
-        sessions.campaign,
+        {%- for field in ['source', 'medium', 'campaign'] %}
+        {{ as_advertised(field, 'sessions') }} as {{ field }},
+        {%- endfor %}
         coalesce(sessions.channel, '(no session)') as channel,
         conversions.revenue_usd,
+        conversions.revenue_base,
         conversions.is_repeat,
         conversions.is_bot,
         conversions.is_internal,
@@ -79,6 +81,7 @@ touches as (
             / 86400000000 as days_before
     from conversions
     left join sessions on conversions.user_key = sessions.user_key and ({{ is_touch }})
+    {{ join_ad_sessions('sessions', window.reads) }}
     {%- if not rules.credit_direct %}
     where true
     qualify sessions.channel is distinct from 'Direct'
@@ -100,7 +103,7 @@ paths as (
 
 select
     event_key, session_key, user_key, property_id, event_date, session_date, event_name,
-    touch_number, touch_count, days_before, source, medium, campaign, channel, revenue_usd,
+    touch_number, touch_count, days_before, source, medium, campaign, channel, revenue_usd, revenue_base,
     if(touch_number = 1, 1e0, 0e0) as first_weight,
     if(touch_number = touch_count, 1e0, 0e0) as last_weight,
     1 / touch_count as linear_weight,

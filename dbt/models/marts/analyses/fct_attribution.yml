@@ -61,6 +61,9 @@ models:
       - name: revenue_usd
         data_type: float64
         description: The whole conversion's revenue in USD. 0 for a repeat, and for what is no purchase.
+      - name: revenue_base
+        data_type: float64
+        description: revenue_usd in the reporting currency. Never add it up without a weight.
       - name: first_weight
         data_type: float64
         description: 1 for the first touch.

@@ -15,7 +15,8 @@ user_days as (
         {{ week_start('activity_date') }} as activity_week,
         is_active,
         transactions,
-        revenue_usd,
+        if(transactions is null, 0, revenue_usd) as revenue_usd,
+        if(transactions is null, 0, revenue_base) as revenue_base,
         min(if(is_active, {{ week_start('activity_date') }}, null)) over lifetime as cohort_week,
         first_value(is_return ignore nulls) over lifetime as predates_history,
         max(is_bot) over lifetime as is_bot,
@@ -38,7 +39,8 @@ observed as (
         count(distinct if(is_active, user_number, null)) as users,
         count(distinct if(transactions > 0, user_number, null)) as buyers,
         {{ sum_int('transactions') }} as transactions,
-        {{ sum_exact('revenue_usd') }} as revenue_usd
+        {{ sum_money('revenue_usd') }} as revenue_usd,
+        {{ sum_money('revenue_base') }} as revenue_base
     from user_days
     where not predates_history
     group by property_id, cohort_week, is_bot, is_internal, week_start
@@ -74,10 +76,11 @@ select
     cohort_users,
     coalesce(users, 0) as users,
     coalesce(buyers, 0) as buyers,
-    coalesce(transactions, 0) as transactions,
-    coalesce(revenue_usd, 0) as revenue_usd,
-    cast(sum({{ to_decimal('coalesce(revenue_usd, 0)') }}) over (
-        partition by property_id, cohort_week, is_bot, is_internal order by age_weeks
-    ) as {{ sql_type('float64') }}) as cumulative_revenue_usd
+    coalesce(transactions, 0) as transactions
+    {%- for name in ['revenue_usd', 'revenue_base'] %}{% set of_week = 'if(users is null, 0, ' ~ name ~ ')' %},
+    {{ of_week }} as {{ name }},
+    {{ sum_money(of_week, 'over so_far') }} as cumulative_{{ name }}
+    {%- endfor %}
 from ages
 left join observed using (property_id, cohort_week, is_bot, is_internal, week_start)
+window so_far as (partition by property_id, cohort_week, is_bot, is_internal order by age_weeks)

@@ -47,6 +47,12 @@ models:
       - name: revenue_usd
         data_type: float64
         description: '{{ doc("revenue_usd") }}'
+      - name: revenue_base
+        data_type: float64
+        description: '{{ doc("revenue_base") }}'
       - name: cumulative_revenue_usd
         data_type: float64
         description: The cohort's revenue up to the end of the week.
+      - name: cumulative_revenue_base
+        data_type: float64
+        description: cumulative_revenue_usd in the reporting currency.

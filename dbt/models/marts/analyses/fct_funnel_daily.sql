@@ -25,13 +25,29 @@ lettered as (
     where events.event_date {{ window.reads }} and {{ is_funnel_event('events') }} and sessions.session_key is not null
 ),
 
--- Events of one batch that the export does not put in order count in the funnel's order.
+-- An event that suits several steps stands for the first of them, and each time it comes again for the next.
+placed as (
+    select
+        *,
+        substr(reverse(letters), least(length(letters), row_number() over (
+            partition by session_key, funnel, letters order by event_date, {{ clocks | join(', ') }}
+        )), 1) as letter
+    from lettered
+    where letters != ''
+),
+
+-- Each step is put off by the tolerance once more than the step before it, which sorts the events of one page
+-- into the funnel's order. Events of one batch that the export does not put in order count in that order too.
 paths as (
     select
         session_key,
         funnel,
-        string_agg(letters, '' order by event_date, {{ clocks | join(', ') }}, reverse(letters)) as path
-    from lettered
+        string_agg(letters, '' order by event_date, {{ clocks | join(', ') }}, letter) as path,
+        string_agg(letters, '' order by
+            event_timestamp + (ascii(letter) - ascii('a')) * {{ tolerance_micros('funnel') }},
+            {{ clocks[1:] | join(', ') }}, letter
+        ) as tolerant_path
+    from placed
     group by session_key, funnel
 ),
 
@@ -44,7 +60,8 @@ progress as (
         sessions.device_category,
         sessions.is_bot,
         sessions.is_internal,
-        {{ steps_reached('paths.path') }} as steps_reached
+        paths.path,
+        greatest({{ steps_reached('paths.path') }}, {{ steps_reached('paths.tolerant_path') }}) as steps_reached
     from {{ ref('int_ga4__sessions') }} as sessions
     cross join funnels
     left join paths on sessions.session_key = paths.session_key and funnels.funnel = paths.funnel
@@ -62,6 +79,7 @@ select
     is_bot,
     is_internal,
     {{ count_if('steps_reached >= steps.step_number') }} as sessions,
+    {{ count_if("strpos(path, chr(ascii('a') + steps.step_number - 1)) > 0") }} as sessions_with_step,
     count(*) as segment_sessions
 from progress
 inner join steps on progress.funnel = steps.funnel

@@ -41,6 +41,9 @@ models:
       - name: sessions
         data_type: int64
         description: The sessions that did this step and all before it, in order.
+      - name: sessions_with_step
+        data_type: int64
+        description: The sessions that did this step at all, whether or not they did those before it.
       - name: segment_sessions
         data_type: int64
         description: All sessions of the day and segment, whether they entered the funnel or not.

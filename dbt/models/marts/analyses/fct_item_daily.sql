@@ -6,7 +6,8 @@ with activity as (
     select
         property_id, date_day, item_key, is_bot, is_internal, item_id, item_name, item_category,
         views, add_to_carts, checkouts,
-        null as purchase_key, null as quantity, null as revenue_usd, null as refund_usd
+        null as purchase_key, null as quantity,
+        0 as revenue_usd, 0 as refund_usd, 0 as revenue_base, 0 as refund_base
     from {{ ref('int_item_interest') }}
     where date_day {{ window.reads }}
 
@@ -30,9 +31,11 @@ with activity as (
             items.transaction_type = 'purchase' and coalesce(items.quantity, 1) between -1e12 and 1e12,
             coalesce(items.quantity, 1),
             0
-        ) as quantity,
-        if(items.transaction_type = 'purchase', items.item_revenue_usd, null) as revenue_usd,
-        if(items.transaction_type = 'refund', items.item_refund_usd, null) as refund_usd
+        ) as quantity
+        {%- for unit in ['usd', 'base'] %},
+        if(items.transaction_type = 'purchase', items.item_revenue_{{ unit }}, 0) as revenue_{{ unit }},
+        if(items.transaction_type = 'refund', items.item_refund_{{ unit }}, 0) as refund_{{ unit }}
+        {%- endfor %}
     from {{ ref('fct_transaction_items') }} as items
     inner join {{ ref('fct_transactions') }} as transactions on items.event_key = transactions.event_key
     where items.transaction_date {{ window.reads }} and transactions.transaction_date {{ window.reads }}
@@ -51,8 +54,9 @@ select
     {{ sum_int('add_to_carts') }} as add_to_carts,
     {{ sum_int('checkouts') }} as checkouts,
     count(distinct purchase_key) as purchases,
-    {{ sum_int('quantity') }} as quantity,
-    {{ sum_exact('revenue_usd') }} as revenue_usd,
-    {{ sum_exact('refund_usd') }} as refund_usd
+    {{ sum_int('quantity') }} as quantity
+    {%- for name in ['revenue_usd', 'refund_usd', 'revenue_base', 'refund_base'] %},
+    {{ sum_money(name) }} as {{ name }}
+    {%- endfor %}
 from activity
 group by 1, 2, 3, 4, 5

@@ -10,6 +10,7 @@ models:
             to_date: transaction_date
             totals:
               - ["sum(revenue_usd)", "sum(if(transaction_type = 'purchase', item_revenue_usd, 0))"]
+              - ["sum(revenue_base)", "sum(if(transaction_type = 'purchase', item_revenue_base, 0))"]
               - ["count(*) - count(distinct concat(item_key, cast(is_bot as string), cast(is_internal as string)))", "0"]
     columns:
       - name: property_id
@@ -54,6 +55,12 @@ models:
       - name: revenue_usd
         data_type: float64
         description: Its revenue in those purchases, as exported. It need not add up to the purchases' own.
+      - name: revenue_base
+        data_type: float64
+        description: '{{ doc("revenue_base") }}'
       - name: refund_usd
         data_type: float64
         description: Its refunds in USD.
+      - name: refund_base
+        data_type: float64
+        description: '{{ doc("refund_base") }}'

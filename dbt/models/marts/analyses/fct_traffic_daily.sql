@@ -6,7 +6,8 @@ with activity as (
     select
         property_id, session_date as date_day, last_non_direct_channel,
         landing_hostname, landing_page, device_category, country, is_bot, is_internal,
-        true as is_session, is_engaged, is_new_user, pageviews, conversions, transactions, revenue_usd, refund_usd
+        true as is_session, is_engaged, is_new_user, pageviews, conversions, transactions,
+        revenue_usd, refund_usd, revenue_base, refund_base
     from {{ ref('fct_sessions') }}
     where session_date {{ window.reads }}
 
@@ -17,7 +18,7 @@ with activity as (
         property_id, transaction_date as date_day, channel as last_non_direct_channel,
         null as landing_hostname, null as landing_page, null as device_category, null as country, is_bot, is_internal,
         false as is_session, false as is_engaged, false as is_new_user, 0 as pageviews, 0 as conversions,
-        if(transaction_type = 'purchase', 1, 0) as transactions, revenue_usd, refund_usd
+        if(transaction_type = 'purchase', 1, 0) as transactions, revenue_usd, refund_usd, revenue_base, refund_base
     from {{ ref('fct_transactions') }}
     where transaction_date {{ window.reads }} and session_key is null
 )
@@ -37,8 +38,9 @@ select
     {{ count_if('is_new_user') }} as new_user_sessions,
     {{ sum_int('pageviews') }} as pageviews,
     {{ sum_int('conversions') }} as conversions,
-    {{ sum_int('transactions') }} as transactions,
-    {{ sum_exact('revenue_usd') }} as revenue_usd,
-    {{ sum_exact('refund_usd') }} as refund_usd
+    {{ sum_int('transactions') }} as transactions
+    {%- for name in ['revenue_usd', 'refund_usd', 'revenue_base', 'refund_base'] %},
+    {{ sum_money(name) }} as {{ name }}
+    {%- endfor %}
 from activity
 group by 1, 2, 3, 4, 5, 6, 7, 8, 9

@@ -12,6 +12,7 @@ models:
             totals:
               - ["sum(sessions)", "count(*)"]
               - ["sum(if(sessions > 0, revenue_usd, 0))", "sum(revenue_usd)"]
+              - ["sum(if(sessions > 0, revenue_base, 0))", "sum(revenue_base)"]
     columns:
       - name: property_id
         data_type: string
@@ -61,6 +62,12 @@ models:
       - name: revenue_usd
         data_type: float64
         description: '{{ doc("revenue_usd") }}'
+      - name: revenue_base
+        data_type: float64
+        description: '{{ doc("revenue_base") }}'
       - name: refund_usd
         data_type: float64
         description: '{{ doc("refund_usd") }}'
+      - name: refund_base
+        data_type: float64
+        description: '{{ doc("refund_base") }}'

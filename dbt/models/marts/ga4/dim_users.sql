@@ -28,7 +28,9 @@ with activity as (
         conversions,
         transactions,
         revenue_usd,
-        refund_usd
+        refund_usd,
+        revenue_base,
+        refund_base
         {{ select_custom_columns(['user'], 'sessions') }}
     from {{ ref('fct_sessions') }} as sessions
 
@@ -59,7 +61,9 @@ with activity as (
         0 as conversions,
         if(transaction_type = 'purchase', 1, 0) as transactions,
         revenue_usd,
-        refund_usd
+        refund_usd,
+        revenue_base,
+        refund_base
         {%- for custom in custom_columns(['user']) %},
         null as {{ adapter.quote(custom.column) }}
         {%- endfor %}
@@ -111,10 +115,12 @@ select
     {{ sum_int('pageviews') }} as pageviews,
     {{ sum_int('conversions') }} as conversions,
     {{ sum_int('transactions') }} as transactions,
-    {{ sum_exact('revenue_usd') }} as revenue_usd,
-    {{ sum_exact('refund_usd') }} as refund_usd,
-    {{ sum_exact('if(is_bot, revenue_usd, 0)') }} as bot_revenue_usd,
-    {{ sum_exact('if(is_internal, revenue_usd, 0)') }} as internal_revenue_usd,
+    {%- for unit in ['usd', 'base'] %}
+    {{ sum_money('revenue_' ~ unit) }} as revenue_{{ unit }},
+    {{ sum_money('refund_' ~ unit) }} as refund_{{ unit }},
+    {{ sum_money('if(is_bot, revenue_' ~ unit ~ ', 0)') }} as bot_revenue_{{ unit }},
+    {{ sum_money('if(is_internal, revenue_' ~ unit ~ ', 0)') }} as internal_revenue_{{ unit }},
+    {%- endfor %}
     max(is_bot) as is_bot,
     max(is_internal) as is_internal
     {%- for custom in custom_columns(['user']) %},

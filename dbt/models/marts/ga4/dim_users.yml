@@ -75,15 +75,27 @@ models:
       - name: revenue_usd
         data_type: float64
         description: '{{ doc("revenue_usd") }}'
+      - name: revenue_base
+        data_type: float64
+        description: '{{ doc("revenue_base") }}'
       - name: refund_usd
         data_type: float64
         description: '{{ doc("refund_usd") }}'
+      - name: refund_base
+        data_type: float64
+        description: '{{ doc("refund_base") }}'
       - name: bot_revenue_usd
         data_type: float64
         description: '{{ doc("bot_revenue_usd") }}'
+      - name: bot_revenue_base
+        data_type: float64
+        description: bot_revenue_usd in the reporting currency.
       - name: internal_revenue_usd
         data_type: float64
         description: '{{ doc("internal_revenue_usd") }}'
+      - name: internal_revenue_base
+        data_type: float64
+        description: internal_revenue_usd in the reporting currency.
       - name: is_bot
         data_type: boolean
         description: '{{ doc("is_bot") }}'

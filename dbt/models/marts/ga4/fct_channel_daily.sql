@@ -8,7 +8,7 @@ with activity as (
         1 as sessions,
         if(is_engaged, 1, 0) as engaged_sessions,
         if(is_new_user, 1, 0) as new_user_sessions,
-        pageviews, conversions, transactions, revenue_usd, refund_usd
+        pageviews, conversions, transactions, revenue_usd, refund_usd, revenue_base, refund_base
     from {{ ref('fct_sessions') }}
     where session_date {{ window.reads }}
 
@@ -18,7 +18,7 @@ with activity as (
         property_id, transaction_date as date_day, channel, null as user_key, is_bot, is_internal,
         0 as sessions, 0 as engaged_sessions, 0 as new_user_sessions, 0 as pageviews, 0 as conversions,
         if(transaction_type = 'purchase', 1, 0) as transactions,
-        revenue_usd, refund_usd
+        revenue_usd, refund_usd, revenue_base, refund_base
     from {{ ref('fct_transactions') }}
     where transaction_date {{ window.reads }} and session_key is null
 )
@@ -31,13 +31,15 @@ select
     count(distinct user_key) as users,
     {%- for flag in ['bot', 'internal'] %}
     {{ sum_int('if(is_' ~ flag ~ ', sessions, 0)') }} as {{ flag }}_sessions,
-    {{ sum_exact('if(is_' ~ flag ~ ', revenue_usd, 0)') }} as {{ flag }}_revenue_usd,
+    {{ sum_money('if(is_' ~ flag ~ ', revenue_usd, 0)') }} as {{ flag }}_revenue_usd,
+    {{ sum_money('if(is_' ~ flag ~ ', revenue_base, 0)') }} as {{ flag }}_revenue_base,
     {%- endfor %}
 
     -- Each measure, and its part that is a bot's or internal.
     {%- for measure, total in [
         ('sessions', sum_int), ('engaged_sessions', sum_int), ('new_user_sessions', sum_int), ('pageviews', sum_int),
-        ('conversions', sum_int), ('transactions', sum_int), ('revenue_usd', sum_exact), ('refund_usd', sum_exact),
+        ('conversions', sum_int), ('transactions', sum_int), ('revenue_usd', sum_money), ('refund_usd', sum_money),
+        ('revenue_base', sum_money), ('refund_base', sum_money),
     ] %}
     {{ total(measure) }} as {{ measure }},
     {{ total('if(is_bot or is_internal, ' ~ measure ~ ', 0)') }} as flagged_{{ measure }}{{ ',' if not loop.last }}

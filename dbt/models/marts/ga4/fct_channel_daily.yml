@@ -45,15 +45,27 @@ models:
       - name: revenue_usd
         data_type: float64
         description: '{{ doc("revenue_usd") }}'
+      - name: revenue_base
+        data_type: float64
+        description: '{{ doc("revenue_base") }}'
       - name: refund_usd
         data_type: float64
         description: '{{ doc("refund_usd") }}'
+      - name: refund_base
+        data_type: float64
+        description: '{{ doc("refund_base") }}'
       - name: bot_revenue_usd
         data_type: float64
         description: '{{ doc("bot_revenue_usd") }}'
+      - name: bot_revenue_base
+        data_type: float64
+        description: bot_revenue_usd in the reporting currency.
       - name: internal_revenue_usd
         data_type: float64
         description: '{{ doc("internal_revenue_usd") }}'
+      - name: internal_revenue_base
+        data_type: float64
+        description: internal_revenue_usd in the reporting currency.
       - name: flagged_sessions
         data_type: int64
         description: The part of sessions that is a bot's or internal. Subtract it for the rest.
@@ -75,6 +87,12 @@ models:
       - name: flagged_revenue_usd
         data_type: float64
         description: The part of revenue_usd that is a bot's or internal. Subtract it for the rest.
+      - name: flagged_revenue_base
+        data_type: float64
+        description: flagged_revenue_usd in the reporting currency.
       - name: flagged_refund_usd
         data_type: float64
         description: The part of refund_usd that is a bot's or internal. Subtract it for the rest.
+      - name: flagged_refund_base
+        data_type: float64
+        description: flagged_refund_usd in the reporting currency.

@@ -16,13 +16,17 @@ attribution as (
 
 revenue as (
     select
-        session_key,
-        {{ count_if("transaction_type = 'purchase'") }} as transactions,
-        {{ sum_exact('revenue_usd') }} as revenue_usd,
-        {{ sum_exact('refund_usd') }} as refund_usd
-    from {{ ref('int_ga4__transactions') }}
-    where event_date {{ window.reads }} and not is_repeat
-    group by session_key
+        amounts.session_key,
+        {{ count_if('not is_refund and not is_repeat') }} as transactions
+        {%- for unit in ['usd', 'base'] %},
+        {{ sum_money('revenue_' ~ unit) }} as gross_revenue_{{ unit }},
+        {{ sum_money('if(is_repeat, 0, revenue_' ~ unit ~ ')') }} as revenue_{{ unit }},
+        {{ sum_money('refund_' ~ unit) }} as refund_{{ unit }}
+        {%- endfor %}
+    from {{ ref('int_ga4__amounts') }} as amounts
+    inner join {{ ref('int_ga4__transactions') }} as transactions on amounts.event_key = transactions.event_key
+    where amounts.event_date {{ window.reads }} and transactions.event_date {{ window.reads }}
+    group by amounts.session_key
 )
 
 select
@@ -92,9 +96,9 @@ select
     sessions.has_generate_lead,
     sessions.conversions,
     coalesce(revenue.transactions, 0) as transactions,
-    sessions.gross_revenue_usd,
-    coalesce(revenue.revenue_usd, 0) as revenue_usd,
-    coalesce(revenue.refund_usd, 0) as refund_usd,
+    {%- for unit in ['usd', 'base'] %}{% for name in ['gross_revenue', 'revenue', 'refund'] %}
+    if(revenue.session_key is null, 0, revenue.{{ name }}_{{ unit }}) as {{ name }}_{{ unit }},
+    {%- endfor %}{% endfor %}
 
     -- device, geo and app
     sessions.platform,

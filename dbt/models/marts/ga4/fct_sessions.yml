@@ -180,12 +180,21 @@ models:
       - name: gross_revenue_usd
         data_type: float64
         description: '{{ doc("gross_revenue_usd") }}'
+      - name: gross_revenue_base
+        data_type: float64
+        description: gross_revenue_usd in the reporting currency.
       - name: revenue_usd
         data_type: float64
         description: '{{ doc("revenue_usd") }}'
+      - name: revenue_base
+        data_type: float64
+        description: '{{ doc("revenue_base") }}'
       - name: refund_usd
         data_type: float64
         description: '{{ doc("refund_usd") }}'
+      - name: refund_base
+        data_type: float64
+        description: '{{ doc("refund_base") }}'
       - name: platform
         data_type: string
         description: '{{ doc("platform") }}'

@@ -11,16 +11,23 @@ with transactions as (
         transactions.transaction_date,
         transactions.transaction_type,
         transactions.currency,
+        amounts.currency_code,
+        amounts.currency_rate,
+        amounts.usd_rate,
         commerce_events.items
     from {{ ref('fct_transactions') }} as transactions
     inner join {{ ref('int_ga4__commerce_events') }} as commerce_events
         on transactions.event_key = commerce_events.event_key
-    where transactions.transaction_date {{ window.reads }} and commerce_events.event_date {{ window.reads }}
+    inner join {{ ref('int_ga4__amounts') }} as amounts on transactions.event_key = amounts.event_key
+    where transactions.transaction_date {{ window.reads }}
+        and commerce_events.event_date {{ window.reads }}
+        and amounts.event_date {{ window.reads }}
 ),
 
 transaction_items as (
     {{ unnest_items('transactions', [
         'event_key', 'transaction_id', 'session_key', 'property_id', 'transaction_date', 'transaction_type', 'currency',
+        'currency_code', 'currency_rate', 'usd_rate',
     ]) }}
 )
 
@@ -40,13 +47,13 @@ select
     item.item_variant,
     item.item_category,
     item.coupon,
-    item.quantity,
-    {{ amount('item.price') }} as price,
-    {{ amount('item.price_in_usd') }} as price_usd,
-    {{ amount('item.item_revenue') }} as item_revenue,
-    {{ amount('item.item_revenue_in_usd') }} as item_revenue_usd,
-    {{ amount('item.item_refund') }} as item_refund,
-    {{ amount('item.item_refund_in_usd') }} as item_refund_usd
+    item.quantity
+    {%- for name, form in [('price', '%s'), ('item_revenue', '%s'), ('item_refund', 'abs(%s)')] %}
+    {%- set own, usd = form % amount('item.' ~ name), form % amount('item.' ~ name ~ '_in_usd') %},
+    {{ own }} as {{ name }},
+    {{ in_usd(own, usd, 'transaction_items') }} as {{ name }}_usd,
+    {{ in_base(own, usd, 'transaction_items') }} as {{ name }}_base
+    {%- endfor %}
     {%- for custom in custom_columns(['item']) %},
     {{ get_param(custom.name, custom.type, 'item.item_params') }} as {{ adapter.quote(custom.column) }}
     {%- endfor %}

@@ -57,15 +57,24 @@ models:
       - name: price_usd
         data_type: float64
         description: '{{ doc("price_usd") }}'
+      - name: price_base
+        data_type: float64
+        description: price_usd in the reporting currency.
       - name: item_revenue
         data_type: float64
         description: '{{ doc("item_revenue") }}'
       - name: item_revenue_usd
         data_type: float64
         description: '{{ doc("item_revenue_usd") }}'
+      - name: item_revenue_base
+        data_type: float64
+        description: item_revenue_usd in the reporting currency.
       - name: item_refund
         data_type: float64
         description: '{{ doc("item_refund") }}'
       - name: item_refund_usd
         data_type: float64
         description: '{{ doc("item_refund_usd") }}'
+      - name: item_refund_base
+        data_type: float64
+        description: item_refund_usd in the reporting currency.

@@ -10,6 +10,10 @@ events as (
     select * from {{ ref('int_ga4__commerce_events') }} where event_date {{ window.writes }}
 ),
 
+amounts as (
+    select * from {{ ref('int_ga4__amounts') }} where event_date {{ window.writes }}
+),
+
 identity as (
     select * from {{ ref('int_ga4__identity') }} where session_date {{ window.reads }}
 ),
@@ -34,15 +38,18 @@ select
     events.user_id,
     transactions.transaction_type,
     events.event_at as transaction_at,
-    events.currency,
-    if(transactions.transaction_type = 'purchase', coalesce(events.purchase_revenue, 0), 0) as revenue,
-    transactions.revenue_usd,
-    if(transactions.transaction_type = 'refund', coalesce(events.refund_value, 0), 0) as refund,
-    transactions.refund_usd,
-    events.shipping_value,
-    events.shipping_value_usd,
-    events.tax_value,
-    events.tax_value_usd,
+    amounts.currency_code as currency,
+    amounts.revenue,
+    amounts.revenue_usd,
+    amounts.revenue_base,
+    amounts.refund,
+    amounts.refund_usd,
+    amounts.refund_base,
+    {%- for name in ['shipping_value', 'tax_value'] %}
+    events.{{ name }},
+    {{ in_usd('events.' ~ name, 'events.' ~ name ~ '_usd', 'amounts') }} as {{ name }}_usd,
+    {{ in_base('events.' ~ name, 'events.' ~ name ~ '_usd', 'amounts') }} as {{ name }}_base,
+    {%- endfor %}
     events.total_item_quantity,
     events.source,
     events.medium,
@@ -57,5 +64,6 @@ select
     {{ select_custom_columns(['event'], 'events') }}
 from transactions
 inner join events on transactions.event_key = events.event_key
+inner join amounts on transactions.event_key = amounts.event_key
 left join identity on events.session_key = identity.session_key
 left join attribution on events.session_key = attribution.session_key

@@ -45,24 +45,36 @@ models:
       - name: revenue_usd
         data_type: float64
         description: '{{ doc("revenue_usd") }}'
+      - name: revenue_base
+        data_type: float64
+        description: '{{ doc("revenue_base") }}'
       - name: refund
         data_type: float64
         description: The amount refunded, in the transaction's currency. 0 for a purchase.
       - name: refund_usd
         data_type: float64
         description: '{{ doc("refund_usd") }}'
+      - name: refund_base
+        data_type: float64
+        description: '{{ doc("refund_base") }}'
       - name: shipping_value
         data_type: float64
         description: '{{ doc("shipping_value") }}'
       - name: shipping_value_usd
         data_type: float64
         description: '{{ doc("shipping_value_usd") }}'
+      - name: shipping_value_base
+        data_type: float64
+        description: shipping_value_usd in the reporting currency.
       - name: tax_value
         data_type: float64
         description: '{{ doc("tax_value") }}'
       - name: tax_value_usd
         data_type: float64
         description: '{{ doc("tax_value_usd") }}'
+      - name: tax_value_base
+        data_type: float64
+        description: tax_value_usd in the reporting currency.
       - name: total_item_quantity
         data_type: int64
         description: '{{ doc("total_item_quantity") }}'

@@ -1,6 +1,6 @@
 -- One row per row that arrived, on its event's own date. `left_out` says why one is not an event.
 -- A row's date is within the limits of its arrival day, a copy looks back as far as both limits together,
--- and a ping looks back a day. No verdict depends on anything further, so every build agrees.
+-- and a ping or a session looks back a day. No verdict depends on anything further, so every build agrees.
 {% set rules = arrival_rules() %}
 {% set late = rules.values() | map(attribute='max_days_late') | max | default(0) %}
 {% set early = rules.values() | map(attribute='max_days_early') | max | default(0) %}
@@ -51,23 +51,49 @@ judged as (
             when lag(arrival_date) over copies >= arrival_date - (days_late + days_early) then 'duplicate'
             when {{ is_one_of('event_name', setting('exclude_events')) }}
                 or {{ is_one_of('page_hostname', setting('exclude_hostnames')) }} then 'excluded'
-        end as left_out
+        end as left_out,
+        -- The first device that arrived under the same session id, after its day of arrival.
+        min(if(
+            set_aside_as is null and user_pseudo_id != tracker_session_id,
+            cast(arrival_date as string) || user_pseudo_id,
+            null
+        )) over its_session as first_device
     from screened
-    window copies as (
-        partition by copy_key, set_aside_as is null order by arrival_date, coalesce(collected_timestamp, 0), row_hash
-    )
+    window
+        copies as (
+            partition by copy_key, set_aside_as is null order by arrival_date, coalesce(collected_timestamp, 0), row_hash
+        ),
+        its_session as (
+            partition by property_id, coalesce(tracker_session_id, row_hash)
+            order by {{ day_number('coalesce(own_date, arrival_date)') }} range between 1 preceding and 1 following
+        )
 ),
 
--- The pings of one page view belong together, and so do an order and its items.
+-- Until a visitor consents, their session stands in for their device. Then those events are the device's too.
+consented as (
+    select
+        * replace (
+            if(
+                user_pseudo_id = tracker_session_id
+                and cast(substr(first_device, 1, 10) as date) <= {{ plus_days('event_date', 'days_late') }},
+                substr(first_device, 11),
+                user_pseudo_id
+            ) as user_pseudo_id
+        )
+    from judged
+),
+
+-- The pings or summaries of one view belong together, and so do an order and its items.
 grouped as (
     select
         *,
         lag(event_date) over its_group as previous_date,
         lag(heartbeat_number) over its_group as previous_heartbeat,
+        lag(if(event_name = 'screen_end', null, foreground_msec)) over its_group as previous_foreground_msec,
         string_agg(order_item_json, {{ text('\n') }}) over (
             its_group rows between unbounded preceding and unbounded following
         ) as order_items
-    from judged
+    from consented
     window its_group as (
         partition by
             case
@@ -75,6 +101,8 @@ grouped as (
                 when heartbeat_number is not null then {{ joined_text([
                     'property_id', 'user_pseudo_id', 'tracker_session_id', 'coalesce(page_view_id, raw_location)',
                 ]) }}
+                when foreground_msec is not null
+                    then {{ joined_text(['property_id', 'user_pseudo_id', 'coalesce(page_view_id, screen_name)']) }}
                 when transaction_id is not null then {{ joined_text(['property_id', 'event_date', 'transaction_id']) }}
                 else row_hash
             end
@@ -119,6 +147,11 @@ select
     event_timestamp,
     {{ from_micros('event_timestamp') }} as event_at,
     case
+        when foreground_msec not between 0 and 86400000 then null
+        -- Each summary of a screen view counts from the view's start.
+        when previous_date >= event_date - 1 and previous_foreground_msec between 0 and foreground_msec
+            then foreground_msec - previous_foreground_msec
+        when foreground_msec is not null then foreground_msec
         when heartbeat_number is null then if(engagement_time_msec between 0 and 86400000, engagement_time_msec, null)
         when coalesce(previous_date < event_date - 1, true) then first_heartbeat_msec
         else if(heartbeat_number = previous_heartbeat, 0, engagement_time_msec)

@@ -8,9 +8,14 @@ with source_rows as {{ streamed() }} (
     select
         {{ text(part.property_id) }} as property_id,
         _arrival_date as arrival_date
-        {%- for role, name in part.settings.columns | dictsort %},
-        {{ column_micros(part, name, part.settings.times_in) if role in ('event_time', 'arrived_at')
-            else column_text(part, name) }} as {{ role }}
+        {%- for role, places in part.settings.columns | dictsort %},
+        coalesce(
+            {%- for name in places %}
+            {{ column_micros(part, name, part.settings.times_in) if role in ('event_time', 'arrived_at')
+                else column_amount(part, name) if role == 'value' else column_text(part, name) }},
+            {%- endfor %}
+            null
+        ) as {{ role }}
         {%- endfor %}
     from ({{ part.rows }}) as source_row
     {{ 'union all' if not loop.last }}
@@ -18,7 +23,19 @@ with source_rows as {{ streamed() }} (
 ),
 
 parsed as {{ streamed() }} (
-    select *, {{ params_from_json('properties') }} as event_params from source_rows
+    select
+        *,
+        {{ params_from_json('properties') }} as event_params,
+        {{ parse_amount('value') }} as event_value,
+        case
+            when event_name is null then null
+            {%- for id, own in (setting('collector') if is_on else {}) | dictsort %}
+            {%- for theirs, ours in own.event_names | dictsort %}
+            when property_id = {{ text(id) }} and event_name = {{ text(theirs) }} then {{ text(ours) }}
+            {%- endfor %}{% endfor %}
+            else event_name
+        end as name
+    from source_rows
 )
 
 select
@@ -27,11 +44,11 @@ select
     event_id,
     -- Without an id, only a row that says all the same is a copy.
     {{ hash_key(['property_id', 'event_id', 'event_name', 'device_id', 'url', 'order_id', 'if(event_id is null, ' ~ joined_text([
-        'event_time', 'user_id', 'session_id', 'referrer', float_text(parse_float('value')), params_text('event_params'),
+        'event_time', 'user_id', 'session_id', 'referrer', float_text('event_value'), params_text('event_params'),
     ]) ~ ', null)']) }} as copy_key,
     arrived_at as collected_timestamp,
     event_time as event_timestamp,
-    event_name,
+    name as event_name,
     event_params,
 
     -- identity
@@ -39,14 +56,26 @@ select
     upper(coalesce(platform, 'web')) as platform,
     {{ known_id('user_id') }} as user_id,
     {{ known_id('device_id') }} as user_pseudo_id,
-    {{ known_id('session_id') }} as tracker_session_id,
+    -- Trackers send -1, 0 or a UUID of zeros for no session.
+    if({{ regex_contains('session_id', '^(?:-1|[-0]+)(?:\\.0)?$') }}, null, {{ known_id('session_id') }})
+        as tracker_session_id,
     {{ parse_int('session_number') }} as session_number,
 
     -- page, device and place
     {{ parse_int('engagement_msec') }} as engagement_time_msec,
-    url as raw_location,
-    referrer as raw_referrer,
-    page_title,
+    -- Trackers keep these among the properties. The plainest names mean something else on other events.
+    {%- for name, column, of_any_event, view, of_view in [
+        ('raw_location', 'url', ['$current_url', '[Amplitude] Page Location', '[Amplitude] Page URL'], 'page_view', ['page_location', 'url']),
+        ('raw_referrer', 'referrer', ['$referrer'], 'page_view', ['page_referrer', 'referrer', '[Amplitude] Previous Page Location']),
+        ('page_title', 'page_title', ['[Amplitude] Page Title'], 'page_view', ['page_title', 'title']),
+        ('screen_name', 'screen_name', ['$screen_name', '[Amplitude] Screen Name'], 'screen_view', ['screen_name', 'name']),
+    ] %}
+    coalesce(
+        {{ column }}
+        {%- for key in of_any_event %}, {{ get_param_string(key) }}{% endfor %}
+        {%- for key in of_view %}, if(name = '{{ view }}', {{ get_param_string(key) }}, null){% endfor %}
+    ) as {{ name }},
+    {%- endfor %}
     useragent,
     country,
     region,
@@ -54,7 +83,7 @@ select
 
     -- ecommerce
     {{ known_id('order_id') }} as transaction_id,
-    currency,
-    {{ parse_float('value') }} as event_value,
+    coalesce(currency, if(event_value is null, null, {{ currency_in('value') }})) as currency,
+    event_value,
     items as items_json
 from parsed

@@ -41,6 +41,8 @@ models:
         description: The referrer's URL, as sent.
       - name: page_title
         description: '{{ doc("page_title") }}'
+      - name: screen_name
+        description: '{{ doc("screen_name") }}'
       - name: useragent
         description: The user agent.
       - name: country

@@ -35,6 +35,8 @@ with source_rows as {{ streamed() }} (
             ('client_session_index', core ~ 'client_session', 'sessionIndex'),
             ('mobile_os', core ~ 'mobile_context', 'osType'),
             ('screen', 'com.snowplowanalytics.mobile/screen', 'name'),
+            ('screen_id', 'com.snowplowanalytics.mobile/screen', 'id'),
+            ('foreground_sec', 'com.snowplowanalytics.mobile/screen_summary', 'foreground_sec'),
             ('device_class', yauaa, 'deviceClass'),
             ('agent_class', yauaa, 'agentClass'),
             ('agent_name', yauaa, 'agentName'),
@@ -121,7 +123,7 @@ select
     {{ parse_int('coalesce(domain_sessionidx, client_session_index)') }} as session_number,
 
     -- engaged time
-    page_view_id,
+    coalesce(page_view_id, screen_id) as page_view_id,
     if(
         name = 'page_ping',
         cast(floor(
@@ -131,6 +133,9 @@ select
     ) as heartbeat_number,
     cast(if(name = 'page_ping', heartbeat_msec, null) as int64) as engagement_time_msec,
     cast(if(name = 'page_ping', min_visit_msec, null) as int64) as first_heartbeat_msec,
+    {{ safe_cast_to('round(1000 * ' ~ parse_float(
+        "coalesce(foreground_sec, if(name = 'screen_summary', " ~ json_text('own_fields', '$.foreground_sec') ~ ', null))'
+    ) ~ ')', 'int64') }} as foreground_msec,
 
     -- page and traffic source
     page_url as raw_location,

@@ -63,6 +63,8 @@ models:
         description: For a ping, the heartbeat since 1970 that it falls in.
       - name: first_heartbeat_msec
         description: What a ping counts for if it is its page view's first.
+      - name: foreground_msec
+        description: How long the screen view has been in the foreground so far, by its screen_summary.
       - name: screen_name
         description: '{{ doc("screen_name") }}'
       - name: has_internal_referrer

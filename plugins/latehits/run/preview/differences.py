@@ -9,7 +9,7 @@ from latehits.text_table import aligned
 from latehits.warehouses.base import on_dates
 
 _CHANNELS = "fct_channel_daily"
-_MEASURES = {"sessions": ",.0f", "conversions": ",.0f", "revenue_usd": ",.2f"}
+_MEASURES = {"sessions": ",.0f", "conversions": ",.0f", "revenue": ",.2f"}
 
 
 def table_lines(building: Building) -> list[str]:
@@ -26,11 +26,16 @@ def channel_lines(building: Building) -> list[str]:
     model = next((each for each in _compared(building) if each.name == _CHANNELS), None)
     if model is None or not (dates := building.plan.writes(model)):
         return []
-    sums = ", ".join(f"sum({name}) as {name}" for name in _MEASURES)
+    currency = getattr(building.pipeline.settings, "currency", "USD")
+    column = "revenue_usd" if currency == "USD" else "revenue_base"
     sides = [
-        f"select {is_draft} as is_draft, channel, {sums} from {building.warehouse.quoted(place)}"
+        f"select {is_draft} as is_draft, channel, sum(sessions) as sessions,"
+        f" sum(conversions) as conversions, sum({revenue}) as revenue"
+        f" from {building.warehouse.quoted(place)}"
         f" where {_written(building, model)} group by channel"
         for is_draft, place in _sides(building, model).items()
+        # An older table has only USD.
+        for revenue in [column if column in building.warehouse.columns(place) else "null"]
     ]
     found = building.warehouse.query(" union all ".join(sides))
 
@@ -38,8 +43,8 @@ def channel_lines(building: Building) -> list[str]:
         cells = [label]
         for name, style in _MEASURES.items():
             before, after = (
-                format(
-                    sum(r[name] for r in found if r["channel"] in channels and r["is_draft"] == s),
+                _total(
+                    [r[name] for r in found if r["channel"] in channels and r["is_draft"] == s],
                     style,
                 )
                 for s in (False, True)
@@ -50,7 +55,13 @@ def channel_lines(building: Building) -> list[str]:
     channels = sorted({each["channel"] for each in found})
     rows = [*(line(each, [each]) for each in channels), line("All channels", channels)]
     title = f"By channel, before -> after, on {in_words(building.plan.state.with_data(dates))}:"
-    return [title, *aligned([["Channel", *_MEASURES], *rows])]
+    header = ["Channel", "sessions", "conversions", f"revenue_{currency.lower()}"]
+    return [title, *aligned([header, *rows])]
+
+
+def _total(values: Sequence[float | None], style: str) -> str:
+    total = sum(each or 0 for each in values)
+    return "unknown" if None in values and not total else format(total, style)
 
 
 def _compared(building: Building) -> list[Model]:

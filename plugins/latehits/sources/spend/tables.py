@@ -5,10 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 
-from latehits.errors import BadInput, LatehitsError
+from latehits.errors import BadInput
 from latehits.settings.spend import GoogleAds, SpendField, SpendSource
 from latehits.shards import Shard, fingerprint_of
-from latehits.sources.spend.columns import checked_columns
+from latehits.sources.spend.columns import checked_columns, micros_per_unit, name_of
+from latehits.sources.tables import NamedTable
 from latehits.warehouses.base import Row, Warehouse
 
 
@@ -33,13 +34,9 @@ class _Queried(ABC):
         """With the columns that the feed's staging model reads."""
 
     def shards(self) -> dict[date, Shard]:
-        if not (query := self.query()):
-            return {}
+        query = self.query()
         days = defaultdict(list)
-        for row in self._run(
-            f"select feed_date, source, medium, campaign, {self.totals}"
-            f" from ({query}) as feed group by all"
-        ):
+        for row in self._summed(query):
             days[row.pop("feed_date")].append(repr(row))
         if None in days:
             raise BadInput(f"{self.name} has spend without a date. Date it, or remove it.")
@@ -48,14 +45,14 @@ class _Queried(ABC):
             for day, rows in days.items()
         }
 
-    def _run(self, sql: str) -> list[Row]:
-        try:
-            return self.warehouse.query(sql)
-        except LatehitsError as error:
-            raise type(error)(f"Cannot read {self.name}, which ga4.spend names. {error}") from None
+    def _summed(self, query: str, more: str = "") -> list[Row]:
+        return self._table(self.name).query(
+            f"select feed_date, source, medium, campaign, {self.totals}{more}"
+            f" from ({query}) as feed group by all"
+        )
 
-    def _quoted(self, dotted: str) -> str:
-        return ".".join(map(self.warehouse.identifier, dotted.rsplit(".", 2)))
+    def _table(self, name: str) -> NamedTable:
+        return NamedTable(self.warehouse, name, "ga4.spend")
 
 
 class SpendTable(_Queried):
@@ -64,11 +61,13 @@ class SpendTable(_Queried):
         return str(self.settings.table)
 
     def query(self) -> str:
-        table, settings = self._quoted(self.name), self.settings
-        if not (sample := self._run(f"select * from {table} limit 1")):
-            return ""
-        header = list(sample[0])
+        table, settings = self._table(self.name), self.settings
+        header = table.columns()
         found = checked_columns(header, settings, self.name)
+
+        cost = header[found["cost"]]
+        in_name = name_of(cost).unit
+        currency = in_name if in_name.isalpha() else settings.currency or self.currency
 
         def column(field: SpendField) -> str:
             return self.warehouse.identifier(header[found[field]]) if field in found else "null"
@@ -82,10 +81,10 @@ class SpendTable(_Queried):
             f" {text('source', settings.source)} as source,"
             f" {text('medium', settings.medium)} as medium,"
             f" {text('campaign', None)} as campaign,"
-            f" upper({text('currency', settings.currency or self.currency)}) as currency,"
-            f" cast(round({column('cost')} * 1e6) as int64) as cost_micros,"
+            f" upper({text('currency', currency)}) as currency,"
+            f" cast(round({column('cost')} * {micros_per_unit(cost)}e0) as int64) as cost_micros,"
             f" cast({column('clicks')} as int64) as clicks,"
-            f" cast({column('impressions')} as int64) as impressions from {table}"
+            f" cast({column('impressions')} as int64) as impressions from {table.quoted}"
         )
 
 
@@ -103,12 +102,14 @@ class _Transfer(_Queried):
 
     def _select(self, view: str, columns: str, joins: str = "") -> str:
         source, medium = self.settings.source or "google", self.settings.medium or "cpc"
+        chosen = ", ".join(str(int(each)) for each in self._ads.accounts)
         return (
             f"select stats._DATA_DATE as feed_date, {self.warehouse.literal(source)} as source,"
             f" {self.warehouse.literal(medium)} as medium,"
             f" coalesce(campaigns.latest, cast(stats.campaign_id as string)) as campaign, {columns}"
             f" from {self._view(view)} as stats"
             f" {self._latest('Campaign', 'campaign_id', 'campaign_name', 'campaigns')} {joins}"
+            + (f" where stats.customer_id in ({chosen})" if chosen else "")
         )
 
     def _latest(self, view: str, key: str, column: str, alias: str) -> str:
@@ -119,7 +120,7 @@ class _Transfer(_Queried):
         )
 
     def _view(self, name: str) -> str:
-        return self._quoted(f"{self._ads.dataset}.ads_{name}_{self._ads.customer_id}")
+        return self._table(f"{self._ads.dataset}.ads_{name}_{self._ads.customer_id}").quoted
 
 
 class GoogleAdsSpend(_Transfer):
@@ -129,9 +130,26 @@ class GoogleAdsSpend(_Transfer):
             "CampaignBasicStats",
             f"coalesce(customers.latest, {currency}) as currency,"
             " metrics_cost_micros as cost_micros, metrics_clicks as clicks,"
-            " metrics_impressions as impressions",
+            " metrics_impressions as impressions, stats.customer_id as account",
             self._latest("Customer", "customer_id", "customer_currency_code", "customers"),
         )
+
+    def _summed(self, query: str, more: str = "") -> list[Row]:
+        """A manager account's transfer holds all of its clients."""
+        rows = super()._summed(query, ", account")
+        found = {f"{row.pop('account'):010}" for row in rows}
+        if len(found) > 1 and not self._ads.accounts:
+            raise BadInput(
+                f"{self._ads.dataset} holds the cost of several Google Ads accounts:"
+                f" {', '.join(sorted(found)[:20])}. List those of this property under"
+                " google_ads.accounts in ga4.spend."
+            )
+        if absent := sorted(set(self._ads.accounts) - found):
+            raise BadInput(
+                f"{self._ads.dataset} holds nothing of the Google Ads account {absent[0]}. Correct"
+                " google_ads.accounts in ga4.spend, or take it out until it has run ads."
+            )
+        return rows
 
 
 class GoogleAdsClicks(_Transfer):

@@ -94,6 +94,10 @@ class BigQueryWarehouse:
         table = self.session.find_table(self.database, *place)
         return [each.name for each in table.schema] if table else []
 
+    def columns_of(self, name: str) -> list[str]:
+        table = self.session.find_table(*[self.database, *name.rsplit(".", 2)][-3:])
+        return [each.name for each in table.schema] if table else []
+
     def row_hash(self, columns: Sequence[str | None]) -> str:
         values = (f"`{each}`" if each else "null" for each in columns)
         fields = ", ".join(f"{value} as c{number}" for number, value in enumerate(values))

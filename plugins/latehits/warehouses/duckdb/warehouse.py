@@ -104,6 +104,15 @@ class DuckDBWarehouse(Warehouse):
         with self._file.connect(read_only=True) as connection:
             return writing.view_query(connection, place)
 
+    def columns_of(self, name: str) -> list[str]:
+        if not self.exists():
+            return []
+        with self._file.connect(read_only=True) as connection:
+            try:
+                return connection.table(writing.quoted(*name.rsplit(".", 2))).columns
+            except (duckdb.CatalogException, duckdb.BinderException):
+                return []
+
     def version_of(self, table: str) -> str:
         """DuckDB keeps no modified time, but reading is free."""
         if self.exists():
