@@ -34,7 +34,7 @@ def _unused(*_, **__):
 class MemoryWarehouse(Warehouse):
     name = database = "memory"
     work_schema = "work"
-    identifier = literal = row_hash = values_in = columns = version_of = _unused
+    identifier = literal = row_hash = values_in = columns = columns_of = version_of = _unused
     delete = scrub = sandbox = dbt_target = query = _unused
 
     def __init__(self):
