@@ -3,17 +3,17 @@
 from datetime import UTC, date, datetime, timedelta
 
 from latehits.dates import DateRange
-from latehits.ledger import LoadRecord
+from latehits.facts import Arrival
+from latehits.plan.state import DayState
 from latehits.report.calendar import LOOKS, month_rows
 from latehits.report.lateness import Delay, LateChange, delays, late_changes
-from latehits.timeline import DayState
 
 FIRST, SECOND = date(2024, 3, 1), date(2024, 3, 2)
 
 
 def loads(day, *ages_and_rows):
     return [
-        LoadRecord(
+        Arrival(
             property_id="default",
             day=day,
             fingerprint=str(n),

@@ -10,8 +10,8 @@ from latehits.alerts.connections import in_environment
 from latehits.cli.building import run_daily, run_reprocess
 from latehits.dates import DateRange
 from latehits.errors import BadInput, LatehitsError
-from latehits.ledger import AlertRecord
-from latehits.plan.planner import Reprocess
+from latehits.facts import Told
+from latehits.plan.request import Request
 from latehits.report import words
 from latehits.run.status import Health, status_of
 from tests.support.alert_servers import HeartbeatServer, PagerDutyServer, SlackServer
@@ -86,7 +86,7 @@ def test_with_nobody_to_tell_nothing_counts_as_told(orders):
     pipeline = orders.pipeline()
     with pytest.raises(LatehitsError):
         run_daily(pipeline, None)
-    assert pipeline.ledger.read(AlertRecord) == []
+    assert pipeline.ledger.read(Told) == []
 
 
 @pytest.mark.parametrize(
@@ -112,17 +112,18 @@ def test_a_variable_that_is_no_connection_is_refused_without_being_shown(monkeyp
     assert "s3cret" not in str(refusal.value)
 
 
-def test_after_a_failed_middle_batch_the_command_finishes_the_request(orders):
-    pipeline, request = orders.pipeline(), Reprocess(DateRange(ago(6), ago(1)), batch_days=2)
-    run_reprocess(pipeline, Reprocess(request.dates), "", dry_run=False)
+def test_after_a_failed_middle_batch_status_is_red_and_its_command_builds_only_that(orders):
+    pipeline, request = orders.pipeline(), Request(DateRange(ago(6), ago(1)), batch_days=2)
+    run_reprocess(pipeline, Request(request.dates), "", dry_run=False)
     orders.write(4, 1, 2, order_id="twice")
-    with pytest.raises(LatehitsError, match="Stopped at batch 2 of 3"):
+    with pytest.raises(LatehitsError, match="unique_orders_order_id failed"):
         run_reprocess(pipeline, request, "", dry_run=False)
     status = status_of(pipeline)
-    assert status.steps == [Reprocess(request.dates, batch_days=2, resume=True)]
+    assert status.remedy == Request(DateRange(ago(4), ago(3)), only_outstanding=True)
+    assert status.health is Health.RED
     assert f"The build of {ago(4)} to {ago(3)} failed." in words.verdict(status)
 
     orders.write(4, 1, 2)
-    run_reprocess(pipeline, status.steps[0], "", dry_run=False)
+    run_reprocess(pipeline, status.remedy, "", dry_run=False)
     status = status_of(pipeline)
-    assert (status.steps, status.runs[0].dates) == ([], DateRange(ago(4), ago(1)))
+    assert (status.health, status.runs()[0].dates) == (Health.GREEN, DateRange(ago(4), ago(3)))

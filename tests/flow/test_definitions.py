@@ -4,7 +4,7 @@ import pytest
 
 from latehits.cli.building import run_reprocess
 from latehits.dates import DateRange
-from latehits.plan.planner import Reprocess
+from latehits.plan.request import Request
 from latehits.run.status import status_of
 from tests.support.orders import EXAMPLE, Orders, ago
 
@@ -25,7 +25,7 @@ FILES = {
 def orders(tmp_path_factory):
     orders = Orders(tmp_path_factory.mktemp("orders"))
     orders.write(1, 10)
-    run_reprocess(orders.pipeline(FILES), Reprocess(DateRange(ago(1), ago(1))), "", dry_run=False)
+    run_reprocess(orders.pipeline(FILES), Request(DateRange(ago(1), ago(1))), "", dry_run=False)
     assert orders.sales() == {1: 21}
     assert status_of(orders.pipeline(FILES)).is_up_to_date
     return orders
@@ -43,11 +43,11 @@ def orders(tmp_path_factory):
 def test_all_that_can_change_a_models_rows_makes_it_stale(orders, file, old, new, said):
     status = status_of(orders.pipeline(FILES | {file: FILES[file].replace(old, new)}))
     assert status.changes == [said or f"The file {file} has changed."]
-    assert status.inventory.stale["daily_sales"] == {ago(1)}
-    assert not status.inventory.stale["orders"]
+    assert status.state.stale["daily_sales"].keys() == {ago(1)}
+    assert not status.state.stale["orders"]
     assert not status.is_up_to_date
 
 
 def test_the_table_of_a_model_that_is_gone_is_named(orders):
     files = {name: text for name, text in FILES.items() if name != "models/extra.sql"}
-    assert status_of(orders.pipeline(files)).inventory.orphans == [("main", "extra")]
+    assert status_of(orders.pipeline(files)).state.orphans == [("main", "extra")]

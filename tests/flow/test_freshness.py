@@ -2,7 +2,7 @@ import pytest
 
 from latehits.alerts.notices import missing_days
 from latehits.settings import Freshness
-from tests.flow.timelines import march, span, timeline
+from tests.flow.drawn import march, span, timeline
 
 
 def found(drawing, freshness=None, **options):

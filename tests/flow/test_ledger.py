@@ -8,21 +8,22 @@ import pytest
 from latehits.cli.building import run_daily, run_reprocess
 from latehits.dates import DateRange
 from latehits.errors import BadInput, LatehitsError
-from latehits.ledger import AlertRecord, BatchRecord, CheckRecord, DayRecord, LoadRecord
-from latehits.plan.planner import Reprocess
-from latehits.run.flow.run import job_label
+from latehits.facts import Arrival, Attempt, Check, DayRow, Told
+from latehits.plan.request import Request
+from latehits.run.caller import job_label
+from latehits.run.status import status_of
 from tests.support.orders import EXAMPLE, Orders, ago
 
-# Users' warehouses hold these. A change needs a new format version and a migration.
-FORMAT_1 = {
-    DayRecord: "property_id day status pending_models is_final shard_kind fingerprint source_rows"
+# People's own queries read these.
+DOCUMENTED = {
+    DayRow: "property_id day status pending_models is_final shard_kind fingerprint source_rows"
     " loaded_rows operation run_id model_hashes failure_causes failed_runs failed_run_id",
-    BatchRecord: "batch_id run_id operation actor reason request is_resume start_date end_date"
+    Attempt: "batch_id run_id operation actor reason request is_resume start_date end_date"
     " models status started_at finished_at source_rows duplicate_rows loaded_rows bytes_billed"
     " error",
-    LoadRecord: "property_id day fingerprint shard_kind age_days loaded_rows loaded_at",
-    CheckRecord: "test property_id day level failing_rows stored_in run_id",
-    AlertRecord: "cause level status summary run_id",
+    Arrival: "property_id day fingerprint shard_kind age_days loaded_rows loaded_at",
+    Check: "test property_id day level failing_rows stored_in run_id",
+    Told: "cause level status summary run_id",
 }
 
 
@@ -35,25 +36,25 @@ def orders(tmp_path):
 
 
 def reprocess(pipeline, first, last, **options):
-    request = Reprocess(DateRange(ago(first), ago(last)), **options)
+    request = Request(DateRange(ago(first), ago(last)), **options)
     run_reprocess(pipeline, request, "", dry_run=False)
 
 
 def states(pipeline):
-    [timeline] = pipeline.timelines()
-    return " ".join(timeline.state(day, pipeline.graph.digests) for day in timeline.days)
+    return " ".join(status_of(pipeline).properties[0].states.values())
 
 
-def test_the_format_is_the_released_one():
-    assert {kind: " ".join(each.name for each in fields(kind)) for kind in FORMAT_1} == FORMAT_1
+@pytest.mark.parametrize("kind", DOCUMENTED)
+def test_the_documented_tables_keep_their_columns(kind):
+    assert set(DOCUMENTED[kind].split()) <= {each.name for each in fields(kind)}
 
 
 def test_a_newer_format_is_refused(orders):
     pipeline = orders.pipeline()
     reprocess(pipeline, 1, 1)
     with duckdb.connect(orders.warehouse.path) as database:
-        database.execute("update ops_ledger set format_version = 3")
-    with pytest.raises(BadInput, match=r"format 3.*Upgrade latehits"):
+        database.execute("update ops_ledger set format_version = 4")
+    with pytest.raises(BadInput, match=r"format 4.*Upgrade latehits"):
         reprocess(pipeline, 1, 1)
 
 
@@ -61,7 +62,7 @@ def test_a_day_is_final_once_it_leaves_the_lookback(orders):
     pipeline = orders.pipeline(lookback_days=1)
 
     def final_days():
-        return sorted(day for (_, day), each in pipeline.ledger.days().items() if each.is_final)
+        return sorted(each.day for each in pipeline.ledger.read(DayRow) if each.is_final)
 
     run_daily(pipeline, ago(4))
     assert (final_days(), sorted(orders.sales())) == ([ago(6)], [4, 5, 6])

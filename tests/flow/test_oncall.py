@@ -10,8 +10,10 @@ from latehits.alerts.oncall import OnCall
 from latehits.alerts.pagerduty import PagerDuty
 from latehits.alerts.slack import Slack
 from latehits.dates import DateRange
-from latehits.plan.planner import Reprocess
-from latehits.run.flow import BuildFailed, Flow, Run
+from latehits.plan.request import Request
+from latehits.run.caller import Caller
+from latehits.run.outcome import RunFailed
+from latehits.run.run import Run
 from tests.support.alert_servers import PagerDutyServer, SlackServer
 from tests.support.orders import Orders, ago
 
@@ -38,20 +40,21 @@ class Desk:
             self.orders.write(days_ago, 10)
         self.pipeline = self.orders.pipeline()
 
-    def build(self, first, last, *, is_daily=False, one_by_one=None):
-        dates = DateRange(ago(first), ago(last))
-        run = Run(uuid.uuid4().hex, "test", request=None if is_daily else Reprocess(dates))
-        flow = Flow(self.pipeline, run)
-        alerts, has_succeeded = OnCall(flow, self.channels), True
-        with flow.turn():
-            for models in [[m] for m in one_by_one or []] or [list(self.pipeline.graph.models)]:
-                try:
-                    flow.build(dates, models)
-                except BuildFailed as error:
-                    has_succeeded = False
-                    alerts.page_failure(error)
-            alerts.review(flow.settle(), has_succeeded=has_succeeded)
-        return has_succeeded
+    def reprocess(self, first, last):
+        return self._succeeds(Request(DateRange(ago(first), ago(last))))
+
+    def daily(self, newest=1, kind="daily"):
+        """Without the healing, which a DAG hands to another run."""
+        return self._succeeds(Request(kind=kind), ago(newest))
+
+    def _succeeds(self, request, day=None):
+        caller = Caller(uuid.uuid4().hex, "test", day=day)
+        run = Run(self.pipeline, request, caller, OnCall(self.pipeline, caller.id, self.channels))
+        run.build_until_failure(run.batches())
+        try:
+            return bool(run.close())
+        except RunFailed:
+            return False
 
     def incidents(self):
         return [(each.status, len(each.triggers)) for each in self.pagerduty.incidents]
@@ -65,17 +68,15 @@ def desk(tmp_path):
 
 def test_a_day_that_keeps_failing_pages_once_and_only_its_repair_resolves(desk):
     desk.orders.write(6, 1, 2, order_id="twice")
-    assert not desk.build(7, 5, is_daily=True)
-    assert not desk.build(6, 4, is_daily=True)
-    assert desk.build(3, 1, is_daily=True)
+    assert [desk.daily(newest) for newest in (5, 4, 1)] == [False, False, True]
     assert desk.incidents() == [("open", 1)]
 
     desk.orders.write(6, 1, 2)
-    assert desk.build(7, 4)
+    assert desk.reprocess(7, 4)
     assert desk.incidents() == [("resolved", 1)]
 
     desk.orders.write(6, 1, 2, order_id="twice")
-    assert not desk.build(6, 6)
+    assert not desk.reprocess(6, 6)
     assert desk.incidents() == [("resolved", 1), ("open", 1)]
 
 
@@ -83,29 +84,29 @@ def test_models_that_fail_alike_share_an_incident_and_another_fault_has_its_own(
     broken = "select {{ var('end_date') }} as order_date, %s from {{ ref('orders') }}"
     faults = {"a": "missing_column", "b": "missing_column", "c": "no_such_function()"}
     desk.pipeline = desk.orders.pipeline({f"models/{n}.sql": broken % f for n, f in faults.items()})
-    assert not desk.build(2, 1, one_by_one=["orders", "a", "b", "c"])
+    assert not desk.reprocess(2, 1)
     errors = [i.triggers[0]["payload"]["custom_details"]["error"] for i in desk.pagerduty.incidents]
     assert desk.incidents() == [("open", 1), ("open", 1)]
-    assert "missing_column" in errors[0]
-    assert "no_such_function" in errors[1]
+    assert sorted("missing_column" in each for each in errors) == [False, True]
+    assert sorted("no_such_function" in each for each in errors) == [False, True]
 
 
 def test_a_page_test_warns_on_history_and_pages_once_a_day_when_scheduled(desk):
     desk.pipeline = desk.orders.pipeline(REFUNDS)
     for days_ago in (7, 2, 0):
         desk.orders.write(days_ago, -5)
-    assert desk.build(8, 5)
+    assert desk.reprocess(8, 5)
     assert desk.incidents() == []
     assert f"no_refunds fails for default: {ago(7)}." in desk.slack.texts[0]
 
     # Today is not complete, so it does not count.
-    assert desk.build(4, 0, is_daily=True)
-    assert desk.build(3, 0, is_daily=True)
+    assert desk.daily(kind="intraday")
+    assert desk.daily(kind="intraday")
     assert desk.incidents() == [("open", 1)]
     assert len(desk.slack.texts) == 1
 
     desk.orders.write(2, 5)
-    assert desk.build(2, 2)
+    assert desk.reprocess(2, 2)
     assert desk.incidents() == [("resolved", 1)]
 
 
@@ -113,21 +114,21 @@ def test_a_hole_is_reported_once_and_a_stall_resolves_when_data_arrives(desk):
     for days_ago in (6, 3, 2, 1):
         desk.orders.file(days_ago).unlink()
     desk.pipeline = desk.orders.pipeline(lookback_days=1)
-    for _ in range(2):
-        assert desk.build(8, 1, is_daily=True)
+    assert desk.reprocess(8, 4)
+    assert desk.daily() and desk.daily()
     [digest] = desk.slack.texts
     assert f"Data of default is missing: {ago(6)}." in digest
     assert desk.incidents() == [("open", 1)]
 
     for days_ago in (3, 2, 1):
         desk.orders.write(days_ago, 10)
-    assert desk.build(3, 1, is_daily=True)
+    assert desk.daily()
     assert desk.incidents() == [("resolved", 1)]
 
 
 def test_a_backlog_warns_with_its_command(desk):
     desk.pipeline = desk.orders.pipeline(auto_reprocess_max_days=3)
-    assert desk.build(4, 1, is_daily=True)
+    assert desk.daily()
     conf = f'"start_date": "{ago(8)}", "end_date": "{ago(5)}", "only_outstanding": true'
     assert f"airflow dags trigger orders_reprocess --conf '{{{conf}}}'" in desk.slack.texts[0]
 
@@ -136,9 +137,9 @@ def test_a_page_goes_to_slack_when_pagerduty_is_down_and_is_tried_again_when_bot
     desk.orders.write(2, 1, 2, order_id="twice")
     desk.pagerduty.fail(503, times=2)
     desk.slack.fail(503)
-    assert not desk.build(2, 2)
+    assert not desk.reprocess(2, 2)
     assert desk.slack.texts == []
-    assert not desk.build(2, 2)
+    assert not desk.reprocess(2, 2)
     assert "PAGE latehits orders: unique_orders_order_id failed" in desk.slack.texts[0]
 
 
@@ -148,4 +149,4 @@ def test_an_undelivered_page_fails_a_run_that_is_otherwise_green(desk):
     desk.pagerduty.fail(500)
     desk.slack.fail(500)
     with pytest.raises(DeliveryError):
-        desk.build(4, 1, is_daily=True)
+        desk.daily()

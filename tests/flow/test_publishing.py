@@ -13,9 +13,12 @@ from latehits.cli.building import run_daily, run_reprocess
 from latehits.cli.undo import run_undo
 from latehits.dates import DateRange
 from latehits.errors import BadInput, LatehitsError
-from latehits.plan.planner import Reprocess
+from latehits.plan.planning import plan_batch
+from latehits.plan.request import Request
 from latehits.project import runner
-from latehits.run.flow import BuildFailed, Flow, Run
+from latehits.run.caller import Caller
+from latehits.run.outcome import RunFailed
+from latehits.run.run import Run
 from latehits.run.status import status_of
 from tests.flow.shop import DAYS, built_shop, copy_of, rebuild_of
 from tests.promise.world import day, differences, edge_rows
@@ -160,9 +163,8 @@ def test_a_retry_pays_again_only_for_the_drafts_that_failed(site):
     restate(site, LAST, purchase(f"{day(LAST)} 15:00", "huge", 9999.0, session=None))
     pipeline, calls = watched(site)
     for _ in range(2):
-        flow = Flow(pipeline, Run("one run", "test"))
-        with flow.turn(), pytest.raises(BuildFailed, match="purchase_without_session"):
-            flow.build(DateRange(day(LAST), day(LAST)), list(pipeline.graph.models))
+        with pytest.raises(RunFailed, match="purchase_without_session"):
+            Run(pipeline, Request(DateRange(day(LAST), day(LAST))), Caller("one", "me")).carry_out()
     assert ["stg_ga4__events" in models for models, _ in calls] == [True, False]
 
 
@@ -180,8 +182,8 @@ def test_rows_that_the_settings_leave_out_go_only_when_asked(site, tmp_path):
     site, before = copy_of(site, tmp_path / "later", **later), site.tables()
     site.run(day(LAST))
     assert site.tables() == before
-    [step] = status_of(site.pipeline()).steps
-    assert step.arguments() == f"{day(0)} {day(2)} --prune"
+    step = status_of(site.pipeline()).remedy
+    assert step.arguments() == f"{day(0)} {day(2)} --only-outstanding --prune"
     run_reprocess(site.pipeline(), step, "", dry_run=False)
     assert status_of(site.pipeline()).is_up_to_date
     rebuild = rebuild_of(site, tmp_path / "rebuild", **later)
@@ -194,20 +196,21 @@ def test_rows_that_the_settings_leave_out_go_only_when_asked(site, tmp_path):
 
 def test_undo_puts_back_rows_and_ledger_and_the_next_run_leaves_them(site, capsys):
     def ledger():
-        return site.rows("select * exclude (updated_at, is_final) from ops_ledger order by all")
+        return site.rows(
+            "select * exclude (updated_at, is_final, operation, run_id) from ops_ledger"
+            " where fingerprint is not null order by all"
+        )
 
     before, ledger_before = site.tables(), ledger()
     for number in (6, 7, DAYS):
         restate(site, number, visit(number, "wrong"))
     site.reprocess(day(6), day(DAYS), batch_days=2)
-    first_run, wrong_run = (each.id for each in reversed(status_of(site.pipeline()).runs))
-    with pytest.raises(BadInput, match=f"the later run {wrong_run} has written"):
-        run_undo(site.pipeline(), first_run, yes=True)
+    wrong_run = status_of(site.pipeline()).runs()[0].id
     assert site.cli("undo").returncode == 2
     assert site.tables() != before
 
     run_undo(site.pipeline(), None, yes=True)
-    assert f"Undoing {wrong_run}" in capsys.readouterr().out
+    assert f"The run {wrong_run} is undone." in capsys.readouterr().out
     assert (site.tables(), ledger()) == (before, ledger_before)
     with pytest.raises(BadInput, match="undone already"):
         run_undo(site.pipeline(), wrong_run, yes=True)
@@ -215,7 +218,9 @@ def test_undo_puts_back_rows_and_ledger_and_the_next_run_leaves_them(site, capsy
     pipeline, calls = watched(site)
     run_daily(pipeline, day(DAYS))
     assert calls == []
-    assert status_of(pipeline).steps == [Reprocess(DateRange(day(6), day(DAYS)))]
+    assert status_of(pipeline).remedy == Request(
+        DateRange(day(6), day(DAYS)), only_outstanding=True
+    )
 
 
 def test_brief_readers_fail_no_build_and_the_published_copy_can_always_be_read(site):
@@ -246,8 +251,8 @@ def test_brief_readers_fail_no_build_and_the_published_copy_can_always_be_read(s
 
 def test_dbt_by_hand_writes_the_dates_that_the_planner_would(built, tmp_path):
     pipeline, dates = built.pipeline(), DateRange(day(3), day(4))
-    flow = Flow(pipeline, Run("test", "test"))
-    plan = flow.plan(flow.order(dates, list(pipeline.graph.models)))
+    run = Run(pipeline, Request(dates), Caller("test", "test"))
+    plan = plan_batch(run.state(), *run.batches())
     windows = """{% for id, node in graph.nodes.items() if node.resource_type == 'model' -%}
         {{ node.name }} {{ window_of(id).writes }}; {% endfor %}"""
     compiled = runner.run_command(

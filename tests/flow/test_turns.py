@@ -8,7 +8,7 @@ import time
 import pytest
 
 from latehits.errors import LatehitsError
-from latehits.run.flow.turns import take_turn
+from latehits.run.turns import take_turn
 from latehits.warehouses.duckdb import DuckDBWarehouse, FileLease
 
 
@@ -27,31 +27,31 @@ def holder(code):
     return process
 
 
-def turn(warehouse, on_wait=lambda: None, **options):
-    return take_turn(warehouse.lease("ga4"), on_wait=on_wait, **options)
+def turn(warehouse, **options):
+    return take_turn(warehouse.lease("ga4"), **options)
 
 
 def test_a_killed_writer_frees_its_place(warehouse):
     code = "from pathlib import Path; from latehits.warehouses.duckdb import FileLease"
     with holder(f"{code}; l = FileLease(Path({warehouse.name!r})); l.try_acquire()") as process:
         assert not warehouse.lease("telemetry").try_acquire()
-        with turn(warehouse, on_wait=process.kill, has_priority=False):
+        threading.Timer(0.3, process.kill).start()
+        with turn(warehouse, has_priority=False):
             assert process.wait() == -9
 
 
 def test_a_daily_run_gets_its_turn_between_batches_and_keeps_it_between_tasks(warehouse):
-    order, is_waiting = [], threading.Event()
+    order = []
 
     def daily():
         for task, return_within in [("plan", 60), ("model", 60), ("record", 0)]:
-            with turn(warehouse, is_waiting.set, has_priority=True, return_within=return_within):
+            with turn(warehouse, has_priority=True, return_within=return_within):
                 order.append(task)
             time.sleep(0.3)
 
     thread = threading.Thread(target=daily)
     with turn(warehouse, has_priority=False):
         thread.start()
-        assert is_waiting.wait(30)
         while not warehouse.lease("ga4").is_reserved():
             time.sleep(0.01)
         order.append("batch 1")
@@ -62,19 +62,17 @@ def test_a_daily_run_gets_its_turn_between_batches_and_keeps_it_between_tasks(wa
 
 
 def test_a_place_that_is_reserved_just_as_the_lease_is_freed_counts(warehouse):
-    order = []
+    reserved_at = []
 
     class Overtaken(FileLease):
         def try_acquire(self):
-            if not order:
-                order.append("reserved")
+            if not reserved_at:
+                reserved_at.append(time.monotonic())
                 self.reserve(0.5)
             return super().try_acquire()
 
-    with take_turn(
-        Overtaken(warehouse.path), has_priority=False, on_wait=lambda: order.append("waits")
-    ):
-        assert order == ["reserved", "waits"]
+    with take_turn(Overtaken(warehouse.path), has_priority=False):
+        assert time.monotonic() - reserved_at[0] >= 0.45
 
 
 def test_the_place_of_a_daily_run_that_died_expires(warehouse):

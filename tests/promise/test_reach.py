@@ -7,7 +7,7 @@ import pytest
 
 from latehits.cli.building import run_reprocess
 from latehits.dates import DateRange
-from latehits.plan.planner import Reprocess
+from latehits.plan.request import Request
 from latehits.project.bundled import BundledProject
 from tests.promise.world import WITH_MARTS, day, differences, mart_edge_rows
 from tests.support.events import page_view, write_shard
@@ -52,7 +52,7 @@ def after_late_day(tmp_path_factory):
         pipeline = site.pipeline()
         pipeline = replace(pipeline, project=change_project(pipeline.project))
         pipeline.project.compile()
-        run_reprocess(pipeline, Reprocess(DateRange(day(LATE), day(LATE))), "", dry_run=False)
+        run_reprocess(pipeline, Request(DateRange(day(LATE), day(LATE))), "", dry_run=False)
         return differences(site.tables(), rebuild.tables())
 
     compare.graph = site.pipeline().graph

@@ -16,9 +16,9 @@ from latehits.airflow.params import daily_params, reprocess_params, undo_params
 from latehits.airflow.sensor import FreshnessSensor
 from latehits.airflow.undo_operator import UndoOperator
 from latehits.builtin.pipelines import builtin_pipeline, configured
+from latehits.commands import config_option
 from latehits.errors import BadInput
 from latehits.pipeline import Pipeline
-from latehits.commands import config_option
 from latehits.settings import find_settings, load_settings
 
 _DAILY_DOC = """\

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import MISSING, dataclass, fields
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, cast, get_args, get_origin
 
 from latehits.errors import BadInput
@@ -81,6 +81,7 @@ class Ledger:
         ]
 
 
+@cache
 def table_of(kind: type[Record]) -> Table:
     own = {each.name: _stored_type(each.type) for each in fields(kind)}
     columns = {"pipeline": str, **own, "format_version": int, "updated_at": datetime}

@@ -52,11 +52,12 @@ def batches_of(request: Request, state: State, most_shards: int | None = None) -
     return in_order(request, ranges)
 
 
-def without_lost_history(request: Request, state: State) -> Request:
+def spared_by_pruning(request: Request, state: State) -> set[date]:
     """Whoever prunes a property that they have removed does not mean the others' expired days."""
-    dates, expired = request.dates or (), (day for each in state.timelines for day in each.expired)
-    has_both = any(e.day in dates for e in state.leftovers) and any(d in dates for d in expired)
-    return replace(request, only_outstanding=True) if request.prune and has_both else request
+    dates = request.dates or ()
+    if not (request.trusts_source and any(each.day in dates for each in state.leftovers)):
+        return set()
+    return {day for each in state.timelines for day in each.expired if day in dates}
 
 
 def in_order(request: Request, ranges: Sequence[DateRange]) -> list[Batch]:

@@ -47,6 +47,7 @@ class Building:
         self._on_result: OnResult | None = None
         self._attempted: list[str] = []
         self._tests: dict[str, DataTest] = {}
+        self._tested_graph = Graph(plan.graph.models.values(), ())
         # Days that a person has named are built whole or not at all. Other runs pass these over.
         batch = plan.batch
         faults = unreadable(batch.request, plan.state) if batch.request.is_forced else []
@@ -156,10 +157,6 @@ class Building:
     def _failed(self) -> set[str]:
         return set(self._attempted).difference(self._passed) | {f.model for f in self.failures}
 
-    @property
-    def _tested_graph(self) -> Graph:
-        return Graph(self.plan.graph.models.values(), self._tests.values())
-
     def _drafts_to_reuse(self) -> set[Place]:
         """Those that an earlier try of this very run left. Any others are abandoned."""
         drafts, graph, present = self.drafts, self.plan.graph, self.present()
@@ -220,3 +217,4 @@ class Building:
         self.outcome = Outcome(earlier | dict(outcome.results), outcome.error or self.outcome.error)
         self._attempted += [each.name for each in models if each.name not in self._attempted]
         self._tests |= {each.name: each for each in tests}
+        self._tested_graph = Graph(self.plan.graph.models.values(), self._tests.values())

@@ -11,6 +11,7 @@ from datetime import UTC, date, datetime, timedelta
 
 from latehits.alerts.oncall import OnCall
 from latehits.commands import reprocess_command
+from latehits.dates import in_words
 from latehits.errors import BadInput
 from latehits.facts import Attempt, Erased
 from latehits.ledger.migrations import upgrade
@@ -85,7 +86,12 @@ class Run:
     def batches(self, state: State | None = None) -> list[Batch]:
         state = state or self.state()
         if self.request.dates:
-            self.request = batching.without_lost_history(self.request, state)
+            if spared := batching.spared_by_pruning(self.request, state):
+                self.request = replace(self.request, only_outstanding=True)
+                self.say(
+                    f"This prunes only what the settings no longer cover. The expired rows of"
+                    f" {in_words(spared)} stay, unless you then run it again."
+                )
             return batching.batches_of(self.request, state, self.pipeline.warehouse.most_shards)
         batch = batching.recent_batch(self.request, state, self._always_rebuilt(state))
         return [batch] if batch else []

@@ -255,11 +255,15 @@ class Undo:
         return {r["name"]: sum(e["kept"] for e in rows if e["name"] == r["name"]) for r in rows}
 
 
+def undone_by(run: Run) -> str | None:
+    """The run that an earlier try of this one has undone."""
+    return next((e.reason for e in run.attempts(run.state()) if e.request == UNDO.name), None)
+
+
 def _latest(run: Run, state: State) -> str:
     """As of when it was asked for, so that a task which is run again keeps its choice."""
-    undos = [each for each in state.attempts if each.request == UNDO.name]
-    for each in undos:
-        if each.run_id == run.caller.id or each.started_at > run.caller.as_of:
+    for each in state.attempts:
+        if each.request == UNDO.name and each.started_at > run.caller.as_of:
             return each.reason
     standing = [
         each
