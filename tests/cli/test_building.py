@@ -42,7 +42,7 @@ def test_with_no_settings_file_a_failure_exits_1_and_prints_the_command_that_goe
     failed = process("reprocess", "20240220", "2024-02-22", "--batch-days", "1", *where)
     assert failed.returncode == 1
     assert "stg_ga4__events failed on 2024-02-21" in failed.stderr
-    assert "Stopped at batch 2 of 3" in failed.stderr
+    assert "Stopped at batch 2 of 3" in failed.stdout
 
     write_day(export, 1)
     resumed = process(*shlex.split(failed.stderr.splitlines()[-1])[1:])
@@ -72,9 +72,9 @@ def test_with_no_settings_file_a_failure_exits_1_and_prints_the_command_that_goe
     ],
 )
 def test_bad_input_exits_2_before_anything_is_written(site, arguments, cause):
-    result = site.cli(*arguments.split())
-    assert result.returncode == 2
-    assert cause in result.stderr
+    result = latehits(*arguments.split(), "--config", site.config)
+    assert result.status == 2
+    assert cause in result.err
     assert not site.warehouse.exists()
 
 
@@ -108,18 +108,21 @@ def test_a_build_shows_as_running_until_it_is_stopped_and_then_says_how_to_go_on
     if stop != signal.SIGKILL:
         assert build.returncode == 128 + stop
         assert "Interrupted. " in said
-        assert said.endswith(f"latehits reprocess {day(0)} {day(2)} --config {site.config}\n")
+        assert said.endswith(
+            f"latehits reprocess {day(0)} {day(2)} --resume --config {site.config}\n"
+        )
 
 
-def test_a_dry_run_shows_the_batches_and_each_models_reach(site):
+def test_a_dry_run_shows_the_batches_and_the_dates_that_each_model_writes(site):
     result = site.cli("reprocess", day(0), day(2), "--batch-days", 2, "--dry-run")
     lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
-    assert lines[1].startswith("2024-02-20 to 2024-02-21: 2 shard(s)")
-    assert lines[2].startswith("2024-02-22: 1 shard(s)")
-    assert "int_ga4__attribution 2024-02-18 to 2024-03-24 (-2, +32 days)" in lines
+    assert lines[-3].startswith("2024-02-20 to 2024-02-21: 2 shard(s)")
+    assert lines[-2].startswith("2024-02-22: 1 shard(s)")
+    assert "int_ga4__attribution 2024-02-20 to 2024-02-22" in lines
     assert not site.warehouse.exists()
 
 
+@pytest.mark.slow
 def test_a_selection_rebuilds_from_staged_events_after_the_shards_expired(site):
     site.reprocess(day(0), day(2))
     for shard in site.export.iterdir():

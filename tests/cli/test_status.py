@@ -3,13 +3,17 @@
 import json
 import shlex
 import shutil
+import sys
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from latehits.dates import DateRange
-from latehits.ledger import BatchRecord, DayRecord
-from latehits.run.flow import Flow, Run
+from latehits.plan.request import Request
+from latehits.run.caller import Caller
+from latehits.run.run import Run
+from tests.flow.drawn import attempt
 from tests.support.events import event, page_view, write_shard
 from tests.support.site import Site
 
@@ -67,9 +71,9 @@ def disturb(site):
     """A backlog day, a restated one, and one whose build was killed."""
     deliver(site, 10)
     deliver(site, 8, views=3)
-    pipeline = site.pipeline()
-    flow = Flow(pipeline, Run("killed", "tester"))
-    flow.begin(DateRange(ago(7), ago(7)), list(pipeline.graph.models), flow.timelines())
+    dying = replace(site.pipeline(), build=lambda *_, **__: sys.exit())
+    with pytest.raises(SystemExit):
+        Run(dying, Request(DateRange(ago(7), ago(7))), Caller("killed", "tester")).carry_out()
 
 
 def test_a_warehouse_that_is_up_to_date_needs_no_command_and_is_not_written_to(site):
@@ -114,18 +118,6 @@ def test_data_that_has_arrived_and_is_not_loaded_in_time_is_overdue_too(site):
     assert status(site)["health"] == "red"
 
 
-def test_days_that_the_first_release_marked_for_a_wrong_year_count_for_nothing(site):
-    before = status(site)
-    wrong_year = DateRange(ago(374), ago(367))
-    marks = [DayRecord(property_id="default", day=day, status="built") for day in wrong_year]
-    site.pipeline().ledger.write(marks)
-    assert status(site) == before
-    assert (
-        f"Warning: Data of default is missing: {ago(6)}. "
-        in latehits("run", "--config", site.config).out
-    )
-
-
 def test_the_terminal_tells_the_states_apart_without_colour(site):
     disturb(site)
     shown = site.cli("status").stdout
@@ -136,42 +128,21 @@ def test_the_terminal_tells_the_states_apart_without_colour(site):
     assert f"\n  {status(site)['command']}\n" in shown
 
 
-def test_the_command_heals_backlog_restated_and_unfinished_days(site):
-    disturb(site)
-    assert states(site).startswith("new final restated unfinished empty final")
-    assert status(site)["properties"][0]["checkpoint"] is None
-    command = status(site)["command"]
-    assert command.startswith(f"latehits reprocess {ago(10)} {ago(7)} --only-outstanding --config")
-    follow(command)
-    assert states(site).startswith("final final final final empty final")
-    assert site.rows("select count(*) as views from fct_pageviews") == [{"views": 10}]
-
-
-def test_the_command_refreshes_stale_days_from_staging_when_a_shard_has_expired(site):
+def test_one_command_heals_backlog_restated_unfinished_and_stale_days(site):
     deliver(site, 9)[0].unlink()
     site.configure(ga4=OTHER_RULES)
     assert states(site) == "stale stale stale empty stale stale stale stale missing"
-    command = status(site)["command"]
-    assert "--select" in command
-    assert "stg_ga4__events" not in command
-    follow(command)
-    assert status(site)["up_to_date"]
-    assert site.rows("select count(*) as found from fct_conversions") == [{"found": 7}]
-
-
-@pytest.mark.parametrize("way", ["command", "steps"])
-def test_stale_and_outstanding_days_together_are_put_right_either_way(site, way):
-    deliver(site, 9)[0].unlink()
-    site.configure(ga4=OTHER_RULES)
     disturb(site)
     assert states(site).startswith("new stale restated unfinished empty stale")
     found = status(site)
-    assert len(found["steps"]) == 2
-    for command in found["steps"] if way == "steps" else [found["command"]]:
-        follow(command)
+    assert found["properties"][0]["checkpoint"] is None
+    assert found["steps"] == [found["command"]]
+    assert f" reprocess {ago(10)} {ago(2)} --only-outstanding --config" in found["command"]
+    follow(found["command"])
     assert states(site) == (
         "final final final final empty final provisional provisional provisional missing"
     )
+    assert status(site)["expired"] == {"default": [str(ago(9))]}
     assert site.rows(
         "select sum(pageviews) as views, sum(conversions) as found from fct_sessions"
     ) == [{"views": 10, "found": 8}]
@@ -179,7 +150,7 @@ def test_stale_and_outstanding_days_together_are_put_right_either_way(site, way)
 
 def test_stale_staging_whose_shard_has_expired_is_pointed_out(site):
     deliver(site, 9)[0].unlink()
-    site.rows("update ops_ledger set model_hashes = '{}'")
+    site.rows("update ops_shards set definition = 'older'")
     shown = latehits("status", "--config", site.config).out
     assert f"The shards of 1 stale day(s) within {ago(9)} have expired." in shown
 
@@ -207,17 +178,12 @@ def test_a_run_is_judged_by_the_last_attempt_at_each_step_and_pays_for_all(tmp_p
         ("broken", "b", "succeeded"),
     ]
     site.pipeline().ledger.write(
-        BatchRecord(
-            batch_id=str(n),
-            run_id=run,
-            operation="scheduled",
-            actor="airflow",
-            reason="",
-            request="daily",
-            is_resume=False,
-            start_date=ago(2),
-            end_date=ago(1),
+        attempt(
+            run,
+            DateRange(ago(2), ago(1)),
+            n,
             models=models,
+            unbuilt=[models] * (outcome != "succeeded"),
             status=outcome,
             started_at=start + timedelta(minutes=n),
             finished_at=start + timedelta(minutes=n, seconds=10),

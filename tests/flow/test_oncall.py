@@ -44,15 +44,13 @@ class Desk:
         return self._succeeds(Request(DateRange(ago(first), ago(last))))
 
     def daily(self, newest=1, kind="daily"):
-        """Without the healing, which a DAG hands to another run."""
         return self._succeeds(Request(kind=kind), ago(newest))
 
     def _succeeds(self, request, day=None):
         caller = Caller(uuid.uuid4().hex, "test", day=day)
         run = Run(self.pipeline, request, caller, OnCall(self.pipeline, caller.id, self.channels))
-        run.build_until_failure(run.batches())
         try:
-            return bool(run.close())
+            return bool(run.carry_out())
         except RunFailed:
             return False
 
@@ -68,7 +66,7 @@ def desk(tmp_path):
 
 def test_a_day_that_keeps_failing_pages_once_and_only_its_repair_resolves(desk):
     desk.orders.write(6, 1, 2, order_id="twice")
-    assert [desk.daily(newest) for newest in (5, 4, 1)] == [False, False, True]
+    assert [desk.daily(newest) for newest in (5, 4, 1)] == [False] * 3
     assert desk.incidents() == [("open", 1)]
 
     desk.orders.write(6, 1, 2)

@@ -9,7 +9,7 @@ from datetime import date
 import duckdb
 import pytest
 
-from latehits.cli.building import run_daily, run_reprocess
+from latehits.cli.building import run_daily
 from latehits.cli.undo import run_undo
 from latehits.dates import DateRange
 from latehits.errors import BadInput, LatehitsError
@@ -17,7 +17,6 @@ from latehits.plan.planning import plan_batch
 from latehits.plan.request import Request
 from latehits.project import runner
 from latehits.run.caller import Caller
-from latehits.run.outcome import RunFailed
 from latehits.run.run import Run
 from latehits.run.status import status_of
 from tests.flow.shop import DAYS, built_shop, copy_of, rebuild_of
@@ -77,31 +76,24 @@ def watched(site, during=lambda: None):
     return replace(site.pipeline(), build=build), calls
 
 
-def test_a_run_pays_only_for_what_has_changed(site):
-    pipeline, calls = watched(site)
-    run_daily(pipeline, day(LAST))
-    assert calls == []
-    restate(site, LAST, visit(LAST, "late"))
-    run_daily(pipeline, day(LAST))
-    assert [days for _, days in calls] == [[str(day(LAST))]]
-
-    pipeline, calls = watched(
-        copy_of(site, site.folder.parent / "always", always_rebuild_lookback=True)
-    )
-    run_daily(pipeline, day(LAST))
-    assert [days for _, days in calls] == [[str(day(LAST - 1)), str(day(LAST))]]
-
-
-def test_what_a_blocking_test_rejects_reaches_no_reader_and_holds_no_other_day_back(site, tmp_path):
-    before, first_version = site.tables(), (site.export / f"events_{day(4):%Y%m%d}.parquet")
+def blocked(site):
     bad = restate(site, 4, purchase(f"{day(4)} 15:00", "huge", 9999.0, session=None))
     with pytest.raises(LatehitsError, match="purchase_without_session failed"):
         site.reprocess(day(4), day(4))
-    assert site.tables() == before
+    return bad
+
+
+def test_what_a_blocking_test_rejects_reaches_no_reader(site, built):
+    blocked(site)
+    assert site.tables() == built.tables()
     assert site.rows("select transaction_id from ops_purchase_without_session") == [
         {"transaction_id": "huge"}
     ]
 
+
+@pytest.mark.slow
+def test_a_blocked_day_holds_no_other_back_and_may_be_deleted(site, tmp_path):
+    bad, first_version = blocked(site), (site.export / f"events_{day(4):%Y%m%d}.parquet")
     restate(site, 5, visit(5, "nearby"))
     site.reprocess(day(5), day(5))
     assert site.rows("from fct_transactions where transaction_id = 'huge'") == []
@@ -114,6 +106,7 @@ def test_what_a_blocking_test_rejects_reaches_no_reader_and_holds_no_other_day_b
     assert differences(site.tables(), rebuild_of(site, tmp_path / "rebuild").tables()) == {}
 
 
+@pytest.mark.slow
 def test_a_collapsed_day_is_not_published_and_a_newer_day_is(site):
     before = site.rows(f"from fct_channel_daily where date_day = '{day(7)}' order by all")
     write_shard(site.export, day(7), [visit(7, "alone")])
@@ -128,7 +121,7 @@ def test_a_collapsed_day_is_not_published_and_a_newer_day_is(site):
     assert {"newer", "alone"} & {row["user_pseudo_id"] for row in devices} == {"newer"}
 
 
-def test_a_custom_model_holds_back_only_itself_and_its_dependants(site, tmp_path):
+def test_a_custom_model_holds_back_only_itself_and_its_dependants(site):
     before = site.tables()
     restate(site, LAST, visit(LAST, "boom"))
     with pytest.raises(LatehitsError, match="fragile failed"):
@@ -140,12 +133,16 @@ def test_a_custom_model_holds_back_only_itself_and_its_dependants(site, tmp_path
         {"pending_models": '["after_fragile", "fragile"]'}
     ]
 
-    # A purchase changes what `buyers` says of the same user's sessions on any date.
+
+@pytest.mark.slow
+def test_a_custom_model_that_reads_all_history_follows_it(site, tmp_path):
+    """A purchase changes what `buyers` says of the same user's sessions on any date."""
     restate(site, LAST, purchase(f"{day(LAST)} 15:00", "more", 7.0, device="buyer", session=LAST))
     site.run(day(LAST))
     assert differences(site.tables(), rebuild_of(site, tmp_path / "rebuild").tables()) == {}
 
 
+@pytest.mark.slow
 def test_a_day_is_judged_again_when_an_earlier_day_changes_what_is_expected_of_it(site):
     def outside_band():
         return [each.day for each in site.checks() if each.test == "daily_events_outside_band"]
@@ -157,41 +154,6 @@ def test_a_day_is_judged_again_when_an_earlier_day_changes_what_is_expected_of_i
     restate(site, 1)
     site.reprocess(day(1), day(1))
     assert outside_band() == []
-
-
-def test_a_retry_pays_again_only_for_the_drafts_that_failed(site):
-    restate(site, LAST, purchase(f"{day(LAST)} 15:00", "huge", 9999.0, session=None))
-    pipeline, calls = watched(site)
-    for _ in range(2):
-        with pytest.raises(RunFailed, match="purchase_without_session"):
-            Run(pipeline, Request(DateRange(day(LAST), day(LAST))), Caller("one", "me")).carry_out()
-    assert ["stg_ga4__events" in models for models, _ in calls] == [True, False]
-
-
-def test_a_dropped_table_comes_back_whole(site, built):
-    site.rows("drop table fct_pageviews")
-    assert not status_of(site.pipeline()).is_up_to_date
-    pipeline, calls = watched(site)
-    run_daily(pipeline, day(LAST))
-    assert differences(site.tables(), built.tables()) == {}
-    assert {name for models, _ in calls for name in models} == {"fct_pageviews"}
-
-
-def test_rows_that_the_settings_leave_out_go_only_when_asked(site, tmp_path):
-    later = {"properties": [{"start_date": day(3)}]}
-    site, before = copy_of(site, tmp_path / "later", **later), site.tables()
-    site.run(day(LAST))
-    assert site.tables() == before
-    step = status_of(site.pipeline()).remedy
-    assert step.arguments() == f"{day(0)} {day(2)} --only-outstanding --prune"
-    run_reprocess(site.pipeline(), step, "", dry_run=False)
-    assert status_of(site.pipeline()).is_up_to_date
-    rebuild = rebuild_of(site, tmp_path / "rebuild", **later)
-    assert differences(site.tables(), rebuild.tables()) == {}
-
-    renamed = copy_of(site, tmp_path / "renamed", properties=[{"id": "shop"}])
-    with pytest.raises(BadInput, match=r"holds the property default.*count twice"):
-        renamed.run(day(LAST))
 
 
 def test_undo_puts_back_rows_and_ledger_and_the_next_run_leaves_them(site, capsys):
@@ -221,6 +183,15 @@ def test_undo_puts_back_rows_and_ledger_and_the_next_run_leaves_them(site, capsy
     assert status_of(pipeline).remedy == Request(
         DateRange(day(6), day(DAYS)), only_outstanding=True
     )
+
+
+@pytest.mark.slow
+def test_undoing_a_change_of_settings_puts_the_views_back_too(built, tmp_path):
+    site = copy_of(built, tmp_path / "site", conversion_events=["page_view"])
+    site.reprocess(day(0), day(LAST), only_outstanding=True)
+    assert "int_ga4__events_sessionized" in differences(site.tables(), built.tables())
+    run_undo(site.pipeline(), None, yes=True)
+    assert differences(site.tables(), built.tables()) == {}
 
 
 def test_brief_readers_fail_no_build_and_the_published_copy_can_always_be_read(site):

@@ -228,3 +228,69 @@ def test_pruning_a_removed_property_spares_the_expired_days_of_the_others(histor
     replace(history.run(replace(history.everything(30), prune=True)), say=said.append).carry_out()
     assert history.staged("eu", day(2)) and not history.staged("us", day(2))
     assert any(f"The expired rows of {day(2)} stay" in each for each in said)
+
+
+def test_a_daily_run_pays_only_for_what_has_changed_unless_told_otherwise(history):
+    engine = history.engine
+    builds, _ = engine.builds, engine.shards_read.clear()
+    daily(history)
+    assert engine.builds == builds
+    history.write("eu", day(LAST))
+    daily(history)
+    assert {date for _, date in engine.shards_read} == {day(LAST)}
+
+    run = history.run(Request(kind="daily"))
+    always = run.pipeline.settings.model_copy(update={"always_rebuild_lookback": True})
+    replace(run, pipeline=replace(run.pipeline, settings=always)).carry_out()
+    assert {date for _, date in engine.shards_read} == {day(LAST - 1), day(LAST)}
+
+
+def test_a_retry_pays_again_only_for_the_drafts_that_failed(history):
+    history.write("eu", day(LAST))
+    history.engine.failing, run = "facts", history.run(Request(kind="daily"))
+    with pytest.raises(RunFailed, match="facts failed"):
+        run.carry_out()
+    history.engine.failing, _ = None, history.engine.shards_read.clear()
+    replace(run).carry_out()
+    assert history.engine.shards_read == []
+    assert history.tables() == history.rebuilt()
+
+
+def test_a_dropped_table_comes_back_whole_and_alone(history):
+    history.warehouse.drop([Place("main", "users")])
+    assert not status(history).is_up_to_date
+    daily(history)
+    assert history.tables() == history.rebuilt()
+    assert {name for name, _ in history.warehouse.writes} == {"users"}
+
+
+def test_rows_that_the_settings_leave_out_go_only_when_asked(history):
+    before = history.tables()
+    history.start_dates["eu"] = day(3)
+    daily(history)
+    assert history.tables() == before
+    assert status(history).remedy.arguments() == f"{day(0)} {day(2)} --only-outstanding --prune"
+    history.converge()
+    assert not history.staged("eu", day(2))
+
+
+def test_a_property_under_a_new_id_is_refused_before_it_counts_twice(history):
+    history.exports["shop"] = history.exports["eu"]
+    history.start_dates = {"shop": None, "us": None}
+    with pytest.raises(BadInput, match=r"holds the property eu.*count twice"):
+        daily(history)
+
+
+def test_a_day_that_has_shrunk_keeps_its_rows_is_named_and_goes_with_prune(history):
+    before, listed = history.tables(), history.exports["eu"].listed
+    shard = listed[day(2)]
+    left = dict([*shard.parts.items()][:1])
+    listed[day(2)] = replace(shard, fingerprint="rest", name="rest", parts=left)
+    daily(history)
+    history.run(history.everything(30)).carry_out()
+    assert history.tables() == before
+    said = [each.text for each in words.advice(status(history))]
+    assert any(each.startswith(f"Expired partly from eu: {day(2)}.") for each in said)
+
+    history.run(Request(DateRange(day(2), day(2)), prune=True)).carry_out()
+    assert [row.content for row in history.staged("eu", day(2))] == ["rest"]

@@ -1,28 +1,34 @@
-"""kill -9 at random moments of a build, and of its publishing."""
+"""kill -9 at random moments of a build, of its publishing, and of the readers' copy."""
 
+import os
 import subprocess
 import sys
 import time
+from collections import Counter
 from random import Random
 
+import duckdb
 import pytest
 
+from latehits.run.status import status_of
 from tests.promise.world import REACHES, day, differences, edge_rows, random_rows
 from tests.support.events import write_shard
 from tests.support.site import Site
 
 pytestmark = pytest.mark.slow
-DAYS, RESTATED, KILLS = 12, (4, 5, 6), 30
-# The command line, which also says when it begins and when it publishes.
+DAYS, RESTATED, KILLS = 12, (4, 5, 6), int(os.environ.get("KILLS", 30))
+STEPS = (b"build", b"publish", b"close")
+# The command line, which also announces three of its steps.
 ANNOUNCING = """
 from latehits.warehouses.duckdb import DuckDBWarehouse as Warehouse
 from latehits.cli.app import main
-from latehits.run.flow.batch import Batch
+from latehits.run.run import Run
 
 def announced(step):
     return lambda *arguments: print(step.__name__, flush=True) or step(*arguments)
 
-Batch.carry_out, Warehouse.publish = announced(Batch.carry_out), announced(Warehouse.publish)
+Run.build, Run.close = announced(Run.build), announced(Run.close)
+Warehouse.publish = announced(Warehouse.publish)
 main()
 """
 
@@ -33,9 +39,16 @@ def write_version(site, version):
         write_shard(site.export, day(number), rows)
 
 
+def sessions(file):
+    with duckdb.connect(file, read_only=True) as copy:
+        columns = ", ".join(f'"{each}"' for each in sorted(copy.table("fct_sessions").columns))
+        rows = f"select list_sort(list(to_json(t))) from (select {columns} from fct_sessions) as t"
+        return copy.execute(rows).fetchone()[0]
+
+
 def start_build(site):
     arguments = site.command("reprocess", day(RESTATED[0]), day(RESTATED[-1]))[3:]
-    return subprocess.Popen([sys.executable, "-c", ANNOUNCING, *arguments], stdout=subprocess.PIPE)
+    return subprocess.Popen([sys.executable, "-uc", ANNOUNCING, *arguments], stdout=subprocess.PIPE)
 
 
 def wait_for(process, step):
@@ -47,7 +60,7 @@ def test_a_kill_leaves_all_tables_old_or_all_new_and_the_next_run_converges(tmp_
     site = Site(tmp_path / "killed", ga4={**REACHES, "lookback_days": 0})
     for number in range(DAYS):
         write_shard(site.export, day(number), edge_rows(number))
-    rebuilt = []
+    rebuilt, readers_copy = [], site.folder / "w.duckdb.published/w.duckdb"
     for version in (0, 1):
         write_version(site, version)
         rebuild = Site(tmp_path / f"rebuild-{version}", export=site.export, ga4=REACHES)
@@ -55,15 +68,12 @@ def test_a_kill_leaves_all_tables_old_or_all_new_and_the_next_run_converges(tmp_
         rebuilt.append(rebuild.tables())
     site.reprocess(day(0), day(DAYS - 1))
     with start_build(site) as process:
-        begun, publishing = wait_for(process, b"carry_out"), wait_for(process, b"publish")
-        seconds = {
-            b"carry_out": publishing - begun,
-            b"publish": wait_for(process, b"[1/1]") - publishing,
-        }
+        times = [wait_for(process, step) for step in (*STEPS, b"Built")]
+    seconds = {step: times[n + 1] - times[n] for n, step in enumerate(STEPS)}
 
-    rng, version, outcomes = Random(9), 1, []
-    while len(outcomes) < KILLS:
-        version, step = 1 - version, list(seconds)[len(outcomes) % 2]
+    rng, version, outcomes = Random(9), 1, Counter()
+    while outcomes.total() < KILLS:
+        version, step = 1 - version, STEPS[outcomes.total() % 3]
         old, new = rebuilt[1 - version], rebuilt[version]
         write_version(site, version)
         with start_build(site) as process:
@@ -72,14 +82,20 @@ def test_a_kill_leaves_all_tables_old_or_all_new_and_the_next_run_converges(tmp_
             process.kill()
 
         # This waits for dbt's own process, which holds the file, to notice.
-        pipeline = site.pipeline()
-        [timeline] = pipeline.timelines(day(DAYS - 1))
-        tables = site.tables()
+        site.pipeline().warehouse.query("select 1")
+        tables, copied = site.tables(), sessions(readers_copy)
         assert tables in (old, new)
-        assert [timeline.is_outstanding(day(n)) for n in RESTATED] == [tables == old] * 3
-        outcomes += [(step, tables == new)] * (process.returncode == -9)
+        assert copied in (old["fct_sessions"], new["fct_sessions"])
+        is_new, is_copied = tables == new, copied == new["fct_sessions"]
+        assert is_copied or not status_of(site.pipeline()).is_up_to_date
+        outcomes[step, is_new, is_copied] += process.returncode == -9
         site.run(day(DAYS - 1))
         assert differences(site.tables(), new) == {}
-    assert {(b"publish", False), (b"publish", True), (b"carry_out", False)} <= set(outcomes)
+        assert sessions(readers_copy) == new["fct_sessions"]
+    print(outcomes)
+    # Before the commit, between it and the copy, and in the midst of publishing.
+    assert {(b"build", False, False), (b"close", True, False), (b"publish", False, False)} <= {
+        *+outcomes
+    }
     site.reprocess(day(0), day(0))
     assert site.rows("from duckdb_tables() where table_name like 'ops_draft%'") == []

@@ -1,5 +1,6 @@
-"""The three promises, through a thousand seeded histories on the engine in memory."""
+"""The three promises, through seeded histories on the engine in memory."""
 
+import os
 from random import Random
 
 import pytest
@@ -9,6 +10,7 @@ from latehits.run.status import status_of
 from tests.promise.memory.history import STEPS, History, day
 
 LENGTH = 6
+HUNDREDS = int(os.environ.get("MEMORY_HISTORIES", 1000)) // 100
 
 
 def live(seed, understated=None):
@@ -21,7 +23,9 @@ def live(seed, understated=None):
     history.converge()
 
 
-@pytest.mark.parametrize("hundred", range(10))
+@pytest.mark.parametrize(
+    "hundred", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, HUNDREDS))]
+)
 def test_a_hundred_histories(hundred):
     for seed in range(100 * hundred, 100 * hundred + 100):
         live(seed)

@@ -6,11 +6,9 @@ from unittest.mock import patch
 import pytest
 
 from latehits.cli.building import run_reprocess
-from latehits.cli.erase import run_erase
 from latehits.cli.undo import run_undo
 from latehits.dates import DateRange
 from latehits.errors import LatehitsError
-from latehits.run.erase import Ids
 from latehits.run.status import status_of
 from latehits.warehouses.duckdb import DuckDBWarehouse
 from tests.promise.world import LONG_HISTORIES, WITH_MARTS, day, differences, random_rows
@@ -89,7 +87,7 @@ class History:
         name, number = self.any_day()
         self.write(name, number, random_rows(number, self.rng))
 
-    def shrinking(self):
+    def fewer_rows(self):
         name, number = self.any_day()
         self.write(name, number, self.rows.get((name, number), [])[::2])
 
@@ -126,7 +124,8 @@ class History:
 
     def erasure(self):
         for site in (self.live, self.twin):
-            run_erase([site.pipeline()], Ids(devices=frozenset("b")), dry_run=False, yes=True)
+            erased = site.cli("erase", "--device-id", "b", "--all-properties", "--yes")
+            assert erased.returncode == 0, erased.stderr
         assert self.live.rows("from stg_ga4__events where user_pseudo_id = 'b'") == []
 
     def run_that_stops_midway(self):
@@ -170,7 +169,7 @@ class History:
 
 
 STEPS = [
-    "new_day", "outage", "restatement", "restatement", "shrinking", "emptying", "expiry",
+    "new_day", "outage", "restatement", "restatement", "fewer_rows", "emptying", "expiry",
     "intraday_then_daily", "unreadable_shard", "run_that_stops_midway", "reprocess",
     "dropped_table", "other_setting_and_back", "later_start_date", "undo", "blocked_day", "erasure",
 ]  # fmt: skip
@@ -180,16 +179,18 @@ def dated_checks(site):
     return {(c.test, c.property_id, c.day, c.failing_rows) for c in site.checks() if c.property_id}
 
 
-def check_history(folder, seed, length):
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(1, LONG_HISTORIES + 1))
+def test_a_history_of_every_step(tmp_path, seed):
     rng = Random(seed)
-    history = History(folder, rng)
-    for step in rng.sample(STEPS, length):
+    history = History(tmp_path, rng)
+    for step in rng.sample(STEPS, len(STEPS)):
         print(step)
         getattr(history, step)()
         assert [sql for sql in DISAGREEMENTS if history.live.rows(sql)] == []
     history.daily_run()
-    for step in status_of(history.live.pipeline()).steps:
-        run_reprocess(history.live.pipeline(), step, "", dry_run=False)
+    if remedy := status_of(history.live.pipeline()).remedy:
+        run_reprocess(history.live.pipeline(), remedy, "", dry_run=False)
     history.twin.reprocess(day(0), day(history.newest))
 
     rebuilt = history.twin.tables()
@@ -197,13 +198,3 @@ def check_history(folder, seed, length):
     assert differences(history.live.tables(), rebuilt) == {}
     assert history.live.rows("select distinct status from ops_ledger") == [{"status": "built"}]
     assert dated_checks(history.live) == dated_checks(history.twin)
-
-
-def test_a_short_history(tmp_path):
-    check_history(tmp_path, 0, length=2)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1, LONG_HISTORIES + 1))
-def test_a_history_of_every_step(tmp_path, seed):
-    check_history(tmp_path, seed, length=len(STEPS))

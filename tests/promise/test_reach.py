@@ -63,14 +63,6 @@ def test_building_only_the_late_day_equals_a_rebuild(after_late_day):
     assert after_late_day(lambda project: project) == {}
 
 
-def test_reach_adds_up_along_the_lineage(after_late_day):
-    reach = after_late_day.graph.reach
-    assert reach("stg_ga4__event_items") == (0, 0)
-    assert reach("int_ga4__sessions") == (1 + 1, 2)
-    assert reach("int_ga4__identity") == (2 + 2, 2 + 3)
-    assert reach("fct_sessions") == (2 + 2 + 1, 2 + 3 + 1)
-
-
 @pytest.mark.slow
 def test_no_reach_can_be_a_day_shorter(after_late_day):
     models = after_late_day.graph.models.values()

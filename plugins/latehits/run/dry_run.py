@@ -22,10 +22,14 @@ def plans_of(state: State, batches: Sequence[Batch]) -> Iterator[Plan]:
     """Each as it will be once those before it are published."""
     for batch in batches:
         yield (plan := plan_batch(state, batch))
-        names = {*plan.targets, *plan.put_off}
-        targets = {n: {**plan.put_off.get(n, {}), **plan.targets.get(n, {})} for n in names}
-        facts = [*(load for _, load in plan.reading), *months_of(state.targets, targets)]
-        state = state.after(facts, plan.pruned, [each.place for each in plan.models])
+        state = published(plan)
+
+
+def published(plan: Plan) -> State:
+    names = {*plan.targets, *plan.put_off}
+    targets = {n: {**plan.put_off.get(n, {}), **plan.targets.get(n, {})} for n in names}
+    facts = [*(load for _, load in plan.reading), *months_of(plan.state.targets, targets)]
+    return plan.state.after(facts, plan.pruned, [each.place for each in plan.models])
 
 
 def estimates(pipeline: Pipeline, plans: Sequence[Plan]) -> list[Estimate]:
