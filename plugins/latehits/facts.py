@@ -165,6 +165,8 @@ class WrittenTable(Record):
     table_schema: str
     table_name: str
     model: str
+    # dbt writes it, so no publishing says which rows have changed.
+    is_in_place: bool = False
     # Those that latehits made, and so may revoke.
     grants: dict[str, list[str]] = field(default_factory=dict)
 

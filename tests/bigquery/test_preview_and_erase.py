@@ -7,7 +7,7 @@ import pytest
 from tests.models.building import on
 from tests.support.events import write_days
 from tests.support.site import Site
-from tests.usecases.shop import ANN, ROWS, call
+from tests.erase_and_preview.shop import ANN, ROWS, call
 
 from . import rules
 from .engines import bigquery_tables, copy_shards, differences, duckdb_tables

@@ -103,7 +103,7 @@ def graph_of(
             is_custom=is_custom,
             is_direct=not (is_bundled and is_draftable),
             is_volatile=not is_bundled or outside.reads_the_unknowable(own_code),
-            env_vars=outside.env_vars_in(own_code),
+            env_vars=outside.env_vars_in("\n".join(text for _, text in pieces)),
             outside_tables=[*tables, *outside.tables_in(own_code)],
             may_be_view=bool(config["meta"].get("may_be_view")),
             format=config["meta"].get("format"),

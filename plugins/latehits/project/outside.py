@@ -11,16 +11,19 @@ from latehits.shards import fingerprint_of
 from latehits.warehouses.base import Warehouse
 
 _ENV_VAR = re.compile(r"""\benv_var\(\s*['"](\w+)['"]\s*[,)]""")
-_JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
-_NAME = r"""(?:`[^`\n]+`|"[^"\n]+"|[\w-]+)"""
-_TABLE = re.compile(rf"\b(?:from|join)\s+({_NAME}(?:\.{_NAME}){{0,2}})(?![\w.-]|\s*\()", re.I)
-_CTE = re.compile(r"(\w+)\s+as\s*(?:not\s+)?(?:materialized\s*)?\(", re.I)
-# The clock, chance, a file, or a name that is worked out while running.
+_COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|('[^'\n]*')", re.DOTALL)
+_PARENT = re.compile(r"\{\{-?\s*(?:(?:ref|source)\s*\(|this\b).*?\}\}", re.DOTALL)
+_EXPRESSION, _STATEMENT = re.compile(r"\{\{.*?\}\}", re.DOTALL), re.compile(r"\{%.*?%\}", re.DOTALL)
+# Stands for what Jinja works out while running.
+_COMPUTED = "__computed__"
+_PART = r"""(?:`[^`\n]+`|"[^"\n]+"|[\w-]+)"""
+_TOKEN = re.compile(rf"'[^']*'|{_PART}(?:\.{_PART})*|\S")
+_ENDS_FROM = {"select", "where", "group", "having", "qualify", "window", "order", "limit"}
+# The clock, chance, a file, or a query of Jinja's own.
 _UNKNOWABLE = re.compile(
     r"\b(?:current_(?:date|datetime|timestamp)|run_started_at)\b"
-    r"|\b(?:now|today|rand|random|uuid|generate_uuid|read_\w+|external_query|get_relation)\s*\("
-    r"""|\b(?:from|join)\s+'[^'\n]*[./][^'\n]*'|\benv_var\((?!\s*['"]\w+['"]\s*[,)])"""
-    r"|\b(?:from|join)\s+[`\"]?[\w.-]*\{\{\s*(?:target|var|env_var)\b",
+    r"|\b(?:now|today|rand|random|uuid|generate_uuid|read_\w+|external_query)\s*\("
+    r"""|\b(?:get_relation|run_query|load_result)\(|\benv_var\((?!\s*['"]\w+['"]\s*[,)])""",
     re.I,
 )
 
@@ -30,13 +33,40 @@ def env_vars_in(code: str) -> list[str]:
 
 
 def tables_in(code: str) -> list[str]:
-    """The names after `from` or `join`. Those that are no table of the warehouse do no harm."""
-    sql = _JINJA.sub("()", code)
-    return sorted(set(_TABLE.findall(sql)) - set(_CTE.findall(sql)))
+    """A name that turns out to be no table of the warehouse does no harm."""
+    return sorted(name for name in _read_by_name(code) if not _is_unknowable(name))
 
 
 def reads_the_unknowable(code: str) -> bool:
-    return bool(_UNKNOWABLE.search(code))
+    return bool(_UNKNOWABLE.search(code)) or any(map(_is_unknowable, _read_by_name(code)))
+
+
+def _is_unknowable(name: str) -> bool:
+    return _COMPUTED in name or name.startswith("'")
+
+
+def _read_by_name(code: str) -> set[str]:
+    """What its `from` clauses list, but for its parents and its own CTEs."""
+    sql = _STATEMENT.sub(" ", _EXPRESSION.sub(_COMPUTED, _PARENT.sub("()", code)))
+    words = ["(", *_TOKEN.findall(_COMMENT.sub(r"\1 ", sql)), "", ""]
+    # For each open bracket, the clause. None is no query's, as in `extract(day from x)`.
+    clauses: list[str | None] = ["select"]
+    names, ctes = set(), set()
+    for before, word, after, then in zip(words, words[1:], words[2:], words[3:], strict=False):
+        before, keyword = before.lower(), word.lower()
+        if word in "([{":
+            clauses.append(None)
+        elif word in ")]}":
+            clauses = clauses[:-1] or ["select"]
+        elif keyword in _ENDS_FROM:
+            clauses[-1] = "select"
+        elif keyword == "from" and before != "distinct" and (clauses[-1] or before == "("):
+            clauses[-1] = "from"
+        elif before == "join" or (clauses[-1] == "from" and before in ("from", ",")):
+            names |= set() if after == "(" else {word}
+        elif after.lower() == "as" and then.lower() in ("(", "not", "materialized"):
+            ctes.add(word)
+    return names - ctes
 
 
 def with_outside(graph: Graph, warehouse: Warehouse) -> Graph:

@@ -180,5 +180,9 @@ class Attempting:
 
 def _written_table(model: Model) -> WrittenTable:
     return WrittenTable(
-        table_schema=model.schema, table_name=model.table, model=model.name, grants=model.grants
+        table_schema=model.schema,
+        table_name=model.table,
+        model=model.name,
+        is_in_place=model.is_direct,
+        grants=model.grants,
     )

@@ -28,7 +28,7 @@ from latehits.run import outcome
 from latehits.run.attempt import Attempting
 from latehits.run.building import Building, OnResult
 from latehits.run.caller import Caller
-from latehits.run.erase.sweep import finish_erasures
+from latehits.run.erase.sweep import finish_erasures, follow_renames
 from latehits.run.outcome import RunFailed
 from latehits.run.publishing import Publishing
 from latehits.run.turns import take_turn
@@ -185,6 +185,7 @@ class Run:
                 pipeline.warehouse.prepare(table_of(Erased))
             if facts := upgrade(state):
                 state = Publishing(pipeline, state, "upgrade").commit(facts)
+            follow_renames(pipeline, state)
             return pipeline.inspected(state, inspecting)
 
     @contextmanager

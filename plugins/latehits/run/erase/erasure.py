@@ -1,9 +1,9 @@
 """Lists the ids and marks their days in one step. The run then builds those days, and closes."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from functools import cached_property
 from typing import Self
 
 from latehits.dates import DateRange
@@ -17,7 +17,7 @@ from latehits.plan.state import State
 from latehits.plan.targets import owed
 from latehits.run.erase.ids import Id
 from latehits.run.erase.search import Staged
-from latehits.run.erase.sweep import drop_copies, unreached
+from latehits.run.erase.sweep import drop_copies, sweep, unreached
 from latehits.run.outcome import RunFailed
 from latehits.run.publishing import Publishing
 from latehits.run.run import Run
@@ -31,7 +31,7 @@ def share_of(pipeline: Pipeline, ids: Collection[Id]) -> set[Id]:
     kinds = {kind for model in pipeline.graph.models.values() for kind in model.erasure}
     has_properties = any(each.format for each in pipeline.properties)
     return {
-        each
+        each if has_properties else each._replace(property_id="")
         for each in ids
         if ("device" if each.kind == "device" else "user") in kinds
         if has_properties or each.property_id in (None, "", pipeline.properties[0].id)
@@ -46,6 +46,9 @@ class Erasure:
     state: State
     # Those given, each with its property settled, and the devices that the users were seen on.
     ids: set[Id]
+    # Those of them that the list lacks.
+    unlisted: set[Id]
+    given: int
     unmatched: int
     rows: int
     days: Mapping[str, set[date]]
@@ -59,26 +62,28 @@ class Erasure:
                     f"{model.name} has been dropped, so the days of these ids cannot be found."
                     " Run the command that `latehits status` gives, and then erase."
                 )
+        listed = {Id(*each.key) for each in run.pipeline.ledger.read(Erased)}
         known = {each.id for each in state.events} | {each.property_id for each in state.loads}
-        for name in {each.property_id for each in given if each.property_id} - known:
+        for name in {each.property_id for each in {*given} - listed if each.property_id} - known:
             raise BadInput(f"There is no property {name[:70]!r}. {suggestion(name, known)}")
         staged = Staged(run.pipeline.warehouse, state)
         holders = staged.holders([e._replace(property_id=e.property_id or "") for e in given])
-        settled = dict(_settled(given, holders, known))
-        users = {(each.value, each.property_id) for each in settled if each.kind == "user"}
+        settled = dict(_settled(given, holders, listed, known))
         ids = set(settled) | {
             Id("anonymous", row["device_id"], row["property_id"])
             for row in holders
             if row["device_id"]
-            and {(row["user_id"], ""), (row["user_id"], row["property_id"])} & users
+            if any(Id("user", row["user_id"], of) in settled for of in ("", row["property_id"]))
         }
+        unlisted = {each for each in ids - listed if each._replace(property_id="") not in listed}
         unmatched = sum(not is_found for is_found in settled.values())
-        return cls(run, state, ids, unmatched, *(staged.days(ids) if holders else (0, {})))
+        found = staged.days(ids) if holders else (0, {})
+        return cls(run, state, ids, unlisted, len(settled), unmatched, *found)
 
     @property
     def is_done(self) -> bool:
         """Whether an earlier erasure has left nothing to do."""
-        return not (self._unlisted or self.days or self.state.erasures)
+        return not (self.unlisted or self.days or self.state.erasures)
 
     def describe(self) -> list[str]:
         name = self.run.pipeline.name
@@ -100,9 +105,8 @@ class Erasure:
         if self.state.erasures:
             lines.append("  An earlier erasure is unfinished, and is finished too.")
         if self.unmatched:
-            given = sum(each.kind != "anonymous" for each in self.ids)
             lines.append(
-                f"  {self.unmatched:,} of the {given:,} id(s) given are in no staged row:"
+                f"  {self.unmatched:,} of the {self.given:,} id(s) given are in no staged row:"
                 " misspelled, not loaded or erased before. They stay out of later loads."
             )
         if others := [place.name for place in unreached(self.state)]:
@@ -114,28 +118,24 @@ class Erasure:
 
     def carry_out(self) -> None:
         run, state = self.run, self.state
-        if self._unlisted or self.days:
+        if self.is_done:  # An earlier release left the rows in removed tables and in free space.
+            sweep(run.pipeline, state)
+            return
+        if self.unlisted or self.days:
             state = self._record()
         # A table that a failure has held back may have rows that staging no longer has.
-        if state.erasures and state.behind_on:
+        if state.behind_on:
             run.build(Batch(ERASE, set(state.behind_on)))
+        cause = ""
         try:
-            run.close()
+            if not run.close().erasures:
+                return
         except RunFailed as failure:
-            raise LatehitsError(
-                f"{failure.errors}\nTables of {run.pipeline.name} still hold the ids. After a"
-                " fix, or with a blocking test lowered in test_levels, run the same command again."
-            ) from None
-
-    @cached_property
-    def _unlisted(self) -> list[Erased]:
-        listed = {each.key for each in self.run.pipeline.ledger.read(Erased)}
-        run_id, now = self.run.caller.id, datetime.now(UTC)
-        return [
-            Erased(kind=kind, id=value, property_id=owner or "", run_id=run_id, erased_at=now)
-            for kind, value, owner in sorted(self.ids)
-            if not {(kind, value, owner), (kind, value, "")} & listed
-        ]
+            cause = f"{failure.errors}\n"
+        raise LatehitsError(
+            f"{cause}Tables of {run.pipeline.name} still hold the ids. After a fix, or with a"
+            " blocking test lowered in test_levels, run the same command again."
+        )
 
     def _record(self) -> State:
         pipeline, state = self.run.pipeline, self.state
@@ -154,28 +154,36 @@ class Erasure:
             name: {day: owed(state.targets[name].get(day), state.home(day)) for day in days}
             for name, days in self.days.items()
         }
-        publishing = Publishing(pipeline, state, self.run.caller.id)
+        run_id, now = attempt.run_id, attempt.started_at
+        listed = [
+            Erased(kind=kind, id=value, property_id=owner or "", run_id=run_id, erased_at=now)
+            for kind, value, owner in self.unlisted
+        ]
+        publishing = Publishing(pipeline, state, run_id)
         publishing.keep_days = 0  # Which also ends every earlier run's claim to an undo.
-        return publishing.commit([*self._unlisted, attempt], targets=marks)
+        return publishing.commit([*listed, attempt], targets=marks)
 
 
 def _settled(
-    given: Collection[Id], holders: list[Row], properties: Collection[str]
+    given: Collection[Id], holders: list[Row], listed: set[Id], properties: Collection[str]
 ) -> Iterator[tuple[Id, bool]]:
     """Each with its property, and whether a row has it. One that is nowhere may come anywhere."""
-    found: dict[tuple[str, str], set[str]] = {}
+    staged, erased = defaultdict(set), defaultdict(set)
     for row in holders:
-        for kind, column in [("user", "user_id"), ("device", "device_id")]:
-            found.setdefault((kind, row[column]), set()).add(row["property_id"])
+        staged[True, row["user_id"]].add(row["property_id"])
+        staged[False, row["device_id"]].add(row["property_id"])
+    # The same command, run again, must not move on to another property's person.
+    for each in listed:
+        erased[each.kind == "user", each.value].add(each.property_id)
     for each in given:
-        owners = found.get(("user" if each.kind == "user" else "device", each.value), set())
-        if each.property_id is not None:
-            yield each, bool(owners & {each.property_id} if each.property_id else owners)
-        elif len(owners) > 1:
-            raise BadInput(
-                f"An id is in several properties, {' and '.join(sorted(owners))}, and may stand for"
-                " different people. Nothing was erased. Add --property ID, or --all-properties."
-            )
-        else:
-            [owner] = owners or (properties if len(properties) == 1 else [""])
-            yield each._replace(property_id=owner), bool(owners)
+        key, owner = (each.kind == "user", each.value), each.property_id
+        if owner is None:
+            owners = {""} if each._replace(property_id="") in listed else staged[key] | erased[key]
+            if len(owners - {""}) > 1:
+                raise BadInput(
+                    f"An id is in several properties, {' and '.join(sorted(owners - {''}))}, and"
+                    " may stand for different people. Nothing was erased. Add --property ID, or"
+                    " --all-properties."
+                )
+            owner = max(owners or (properties if len(properties) == 1 else [""]))
+        yield each._replace(property_id=owner), owner in staged[key] if owner else bool(staged[key])

@@ -5,11 +5,10 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import date
 
 from latehits.plan.state import State
-from latehits.run.erase.ids import Id
+from latehits.run.erase.ids import KINDS, Id
 from latehits.warehouses.base import Lists, Row, Warehouse
 
 _WHY = "/* Reads all history. An id may be on any day. */"
-KINDS = ("user", "device", "anonymous")
 
 
 def as_lists(ids: Collection[Id]) -> Lists:
@@ -26,7 +25,7 @@ def is_erased(users: Iterable[str], devices: Iterable[str], property_id: str | N
         value, items = f"cast({column} as string)", f"from {kind}_ids"
         if not property_id:
             return f"{value} in (select substr(item, strpos(item, '/') + 1) {items})"
-        scopes = ("'/'", f"{property_id} || '/'")
+        scopes = ("'/'", f"cast({property_id} as string) || '/'")
         return " or ".join(f"{scope} || {value} in (select item {items})" for scope in scopes)
 
     users, devices = list(users), list(devices)

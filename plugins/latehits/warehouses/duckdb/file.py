@@ -71,7 +71,10 @@ class DatabaseFile:
         return self._database
 
     def _open(self, *, read_only: bool) -> duckdb.DuckDBPyConnection:
-        config: dict[str, Any] = {"autoinstall_known_extensions": False}
+        config: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+        }
         if not read_only and self._is_stub():
             self.path.unlink()
         try:

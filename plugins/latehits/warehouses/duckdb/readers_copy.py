@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from latehits.facts import Record
+from latehits.facts import Erased, Record, WrittenTable
 from latehits.plan.graph import Place
 from latehits.shards import fingerprint_of
 from latehits.warehouses.duckdb.writing import JOURNAL, WORK_SCHEMA, drop, literal, quoted, stored
@@ -49,11 +49,16 @@ class ReadersCopy:
     def _spare(self) -> Path:
         return self.work_folder / "spare" / self.warehouse.name
 
+    @property
+    def erased_ids(self) -> Path:
+        """The list as of the copy, which lacks it, for a preview that starts during a build."""
+        return self.work_folder / "erased.parquet"
+
     def is_behind(self, connection: DuckDBPyConnection) -> bool:
-        mark = self._published_mark()
-        return not (mark and _has(connection, mark)) or mark.serial < _serial(
-            connection, "is_published"
-        )
+        if _mark_in(connection, ""):  # The file is locked, and this is the copy itself.
+            return False
+        mark, newest = self._published_mark(), _serial(connection, "is_published")
+        return not (mark and _has(connection, mark) and mark.serial >= newest)
 
     def refresh(self, connection: DuckDBPyConnection, *, anew: bool = False) -> None:
         """`anew` trusts no byte of an earlier copy."""
@@ -69,8 +74,10 @@ class ReadersCopy:
             self._begin_spare(connection, shared)
         connection.execute(
             f"create or replace table spare.{_MARK} as"
-            f" select {wanted.serial} as serial, '{wanted.catalog}' as catalog; detach spare"
+            f" select {wanted.serial} as serial, '{wanted.catalog}' as catalog;"
+            " checkpoint spare; detach spare"
         )
+        self._set_aside_erased_ids(connection)
         is_near = published and _dates_since(connection, published.serial) <= _MOST_DATES_TO_REPLAY
         self._change_roles(keeps_old=bool(is_near))
         # The last line of each table stays, to say that the journal knows of its changes.
@@ -84,6 +91,13 @@ class ReadersCopy:
 
     def discard_spare(self) -> None:
         shutil.rmtree(self._spare.parent, ignore_errors=True)
+
+    def _set_aside_erased_ids(self, connection: DuckDBPyConnection) -> None:
+        for place in (each for each in stored(connection) if each.name == Erased.table):
+            connection.execute(f"copy {quoted(*place)} to {literal(str(self.erased_ids))}")
+            shutil.copymode(self.warehouse, self.erased_ids)
+            return
+        self.erased_ids.unlink(missing_ok=True)
 
     def _published_mark(self) -> Mark | None:
         with suppress(duckdb.Error), duckdb.connect() as reader:
@@ -113,7 +127,8 @@ class ReadersCopy:
             f" copy from database {quoted(database)} to spare (schema); use spare"
         )
         drop(connection, stored(connection).keys() - shared.keys())
-        connection.execute(f"drop schema if exists {WORK_SCHEMA}; use {quoted(database)}")
+        _make_plain(connection)
+        connection.execute(f"drop schema if exists {WORK_SCHEMA} cascade; use {quoted(database)}")
         for place in (place for place, is_view in shared.items() if not is_view):
             _replace(connection, place, "true")
 
@@ -130,9 +145,26 @@ class ReadersCopy:
         with suppress(OSError):  # Not every file system has links.
             if keeps_old:
                 os.link(self.path, former)
+        Path(f"{self.path}.wal").unlink(missing_ok=True)  # Of a reader who has written to it.
         self._spare.replace(self.path)
-        with suppress(OSError):  # Without a spare, the next refresh makes one.
+        try:
             former.replace(self._spare) if former.exists() else self._copy_to_spare()
+        except OSError:  # The next refresh makes one.
+            self.discard_spare()
+
+
+def _make_plain(connection: DuckDBPyConnection) -> None:
+    """A user's table with a foreign key or a computed column could not be filled like the rest."""
+    tables = connection.execute(
+        "select schema_name, table_name from duckdb_tables() where database_name = 'spare'"
+        " and regexp_matches(sql, ' REFERENCES | GENERATED ALWAYS ') order by table_oid desc"
+    ).fetchall()
+    for schema, name in tables:
+        table = quoted(schema, name)
+        connection.execute(
+            f"create table ops_plain as from {table}; drop table {table};"
+            f" create table {table} as from ops_plain; drop table ops_plain"
+        )
 
 
 def _shared(connection: DuckDBPyConnection) -> dict[Place, bool]:
@@ -161,12 +193,15 @@ def _catalog(connection: DuckDBPyConnection, shared: dict[Place, bool]) -> str:
 
 
 def _catch_up(connection: DuckDBPyConnection, shared: dict[Place, bool], serial: int) -> None:
-    """What the journal does not know, such as a table of the user's own, is copied whole."""
-    known, written = _written_since(connection, -1), _written_since(connection, serial)
+    """What the journal does not follow, such as a table of the user's own, is copied whole."""
+    known, written = set(_written_since(connection, -1)), _written_since(connection, serial)
+    for place in (each for each in shared if each.name == WrittenTable.table):
+        in_place = f"select table_schema, table_name from {quoted(*place)} where is_in_place"
+        known.difference_update(connection.execute(in_place).fetchall())
     connection.begin()
     for place in (place for place, is_view in shared.items() if not is_view):
         if place in written or place not in known:
-            _replace(connection, place, written.get(place, "true"))
+            _replace(connection, place, written[place] if place in known else "true")
         name = quoted(*place)
         counts = f"select (select count(*) from {name}) != (select count(*) from spare.{name})"
         if connection.execute(counts).fetchall()[0][0]:  # Someone has changed it by hand.

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -27,6 +28,7 @@ from latehits.warehouses.duckdb.readers_copy import ReadersCopy
 
 _OPS_SCHEMA = f"main{OPS_SUFFIX}"
 _OPS_SCHEMAS = (_OPS_SCHEMA, "main")
+_LONGEST_PREVIEW_SECONDS = 24 * 3600
 _NO_SUCH_TABLE = (duckdb.CatalogException, duckdb.BinderException, duckdb.ParserException)
 
 
@@ -136,8 +138,6 @@ class DuckDBWarehouse(Warehouse):
             connection.execute(f"create schema if not exists {self.work_schema}")
             if old and is_outdated:
                 writing.move(connection, private, old, new)
-        if old:
-            self._set_aside_for_previews(private)
 
     def write(self, changes: Sequence[LedgerChange]) -> None:
         places = self._places([each.table for each in changes])
@@ -146,12 +146,9 @@ class DuckDBWarehouse(Warehouse):
             connection.commit()
 
     def publish(self, commit: Commit) -> None:
-        tables = [commit.numbered_in, *(each.table for each in commit.ledger)]
-        places = self._places(tables)
+        places = self._places([commit.numbered_in, *(each.table for each in commit.ledger)])
         with self._writing() as connection:
             writing.publish(connection, commit, places)
-        for each in (each for each in tables if each.is_private):
-            self._set_aside_for_previews(each)
 
     def delete(self, place: Place, condition: str, lists: Lists) -> None:
         with self._writing() as connection:
@@ -187,12 +184,14 @@ class DuckDBWarehouse(Warehouse):
     @contextmanager
     def sandbox(self, private: Table, *, keep: bool) -> Iterator["DuckDBWarehouse"]:
         """A copy of the file or, during a build, of the readers' copy."""
-        home: Path | None = self.copy.work_folder / "previews"  # Where an erasure finds it.
-        if not (home and self.exists() and os.access(self.path.parent, os.W_OK)):
-            home = None
+        home = None
         with self._explaining_disk(f"Cannot copy {self.path} for the preview"):
-            if home:
+            if self.exists() and os.access(self.path.parent, os.W_OK):
+                home = self.copy.work_folder / "previews"  # Where an erasure finds it.
                 home.mkdir(parents=True, exist_ok=True)
+                for left in home.iterdir():  # By a preview that was killed.
+                    if time.time() - left.stat().st_mtime > _LONGEST_PREVIEW_SECONDS:
+                        shutil.rmtree(left, ignore_errors=True)
             folder = Path(tempfile.mkdtemp(prefix="latehits-preview-", dir=home))
         own = replace(self, path=folder / self.path.name, keeps_copy=False, is_reader=False)
         try:
@@ -233,6 +232,7 @@ class DuckDBWarehouse(Warehouse):
     def _share(self, *, anew: bool) -> None:
         if not self.keeps_copy:
             self.copy.path.unlink(missing_ok=True)
+            self.copy.erased_ids.unlink(missing_ok=True)
             self.copy.discard_spare()
         elif self.exists():
             with self._explaining_disk(f"The readers' copy, {self.copy.path}, is behind"):
@@ -253,22 +253,13 @@ class DuckDBWarehouse(Warehouse):
             # The file itself comes last, since closing it drops this process's lock on it.
             for ending in (each for each in (".wal", "") if Path(opened["path"] + each).exists()):
                 shutil.copyfile(opened["path"] + ending, f"{own.path}{ending}")
-        aside = self.copy.work_folder / f"{private.name}.parquet"
-        if aside.exists() and not own.place_of(private):
+        if opened["path"] == str(self.copy.path) and self.copy.erased_ids.exists():
             with own._writing() as connection:
                 connection.execute(
                     f"create schema if not exists {_OPS_SCHEMA}; create table"
                     f" {_OPS_SCHEMA}.{private.name}"
-                    f" as from read_parquet({self.literal(str(aside))})"
+                    f" as from read_parquet({self.literal(str(self.copy.erased_ids))})"
                 )
-
-    def _set_aside_for_previews(self, private: Table) -> None:
-        """During a build they read the readers' copy, which lacks it."""
-        aside = self.copy.work_folder / f"{private.name}.parquet"
-        aside.parent.mkdir(exist_ok=True)
-        with self._writing() as connection:
-            connection.execute(f"copy {_OPS_SCHEMA}.{private.name} to {self.literal(str(aside))}")
-        shutil.copymode(self.path, aside)
 
     @contextmanager
     def _explaining_disk(self, what: str) -> Iterator[None]:

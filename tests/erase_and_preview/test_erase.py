@@ -13,7 +13,7 @@ from tests.support.events import by_day, page_view, write_days, write_shard
 from tests.support.records import day, record
 from tests.support.site import Site
 from tests.telemetry.building import telemetry_site
-from tests.usecases.shop import ANN, ANNS, LAPTOP, OTHERS, PHONE, call, everything, holders
+from tests.erase_and_preview.shop import ANN, ANNS, LAPTOP, OTHERS, PHONE, call, everything, holders
 
 LIST = {"main.ops_erasures"}
 # They alone count what a shard held.

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.models.building import build
-from tests.usecases.shop import ROWS
+from tests.erase_and_preview.shop import ROWS
 
 
 @pytest.fixture(scope="package")

@@ -7,7 +7,7 @@ import pytest
 from latehits.warehouses.duckdb import DuckDBWarehouse
 from tests.models.building import at, copy_of, on
 from tests.support.events import by_day, page_view, write_shard
-from tests.usecases.shop import FROM_PAPER, ROWS, call, everything
+from tests.erase_and_preview.shop import FROM_PAPER, ROWS, call, everything
 
 CHANGED = {
     "conversion_events": ["purchase", "begin_checkout", "begin_chekout"],
