@@ -50,7 +50,10 @@
 {# Goes after `from` or `join`: the feed's rates on the dates that a model writes. #}
 {% macro fed_rates(window) -%}
   {%- if has_feed('rates') -%}
-    (select property_id, rate_date, currency, rate from {{ ref('stg_rates') }} where rate_date {{ window.writes }})
+    (
+      select property_id, rate_date, currency, rate from {{ ref('stg_rates') }}
+      where rate_date {{ window.writes }} and to_currency = {{ text(setting('currency')) }}
+    )
   {%- else -%}
     ({{ no_rows({'property_id': 'string', 'rate_date': 'date', 'currency': 'string', 'rate': 'float64'}) }})
   {%- endif -%}

@@ -8,7 +8,7 @@ from typing import Any
 
 from latehits.dates import ONE_DAY, DateRange
 from latehits.errors import BadInput, LatehitsError
-from latehits.facts import WrittenTable
+from latehits.facts import Load, WrittenTable
 from latehits.ledger.migrations import upgrade
 from latehits.ledger.store import Ledger
 from latehits.plan.graph import Graph, Model
@@ -17,7 +17,7 @@ from latehits.project.dbt_project import DbtProject
 from latehits.project.outcome import Outcome
 from latehits.project.outside import with_outside
 from latehits.settings import AirflowSettings, AlertSettings, PipelineSettings
-from latehits.shards import Inspectable, Listing
+from latehits.shards import Inspectable, Listing, Reference, Source
 from latehits.timeline import Property, Timeline
 from latehits.warehouses.base import Warehouse
 
@@ -80,15 +80,23 @@ class Pipeline:
 
     def list_feeds(self, events: Sequence[Timeline]) -> list[Timeline]:
         """One that cannot be read stays as it was loaded, and keeps nothing else out."""
-        timelines = []
+        timelines: list[Timeline] = []
         for each in events:
-            for feed in each.property.feeds:
+            for feed, source in each.property.feeds.items():
                 empty = Timeline(each.property, {}, each.lookback, each.now, feed=feed)
+                if isinstance(source, Reference):
+                    source = source.on(self._days_beside(empty, [each, *timelines]))
                 try:
-                    timelines.append(_listed(empty))
+                    timelines.append(_listed(empty, source))
                 except LatehitsError as error:
                     timelines.append(replace(empty, undated_faults=[str(error)]))
         return timelines
+
+    def _days_beside(self, feed: Timeline, listing: Sequence[Timeline]) -> set[date]:
+        """Of its property's other sources, those that have expired included."""
+        loads = (each for each in self.ledger.read(Load) if each.source_id != feed.id)
+        days = {each.day for each in loads if each.property_id == feed.property.id}
+        return days.union(*(each.shards for each in listing if each.property is feed.property))
 
     def state(self, listing: Sequence[Timeline] | None = None) -> State:
         """As the ledger has it, in whichever format. Writes nothing."""
@@ -122,8 +130,8 @@ class Pipeline:
         return state if listing == list(state.listing) else replace(state, listing=listing)
 
 
-def _listed(empty: Timeline) -> Timeline:
-    found = empty.source.shards()
+def _listed(empty: Timeline, source: Source | None = None) -> Timeline:
+    found = (source or empty.source).shards()
     last_day = empty.today + ONE_DAY  # Allows for a zone that is set wrong.
     shards = {d: each for d, each in found.items() if empty.property.covers(d) and d <= last_day}
     if not isinstance(found, Listing):

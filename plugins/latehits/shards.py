@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
 from typing import Literal, Protocol, runtime_checkable
@@ -71,6 +71,13 @@ class Inspectable(Protocol):
 
     def inspected(self, shard: Shard) -> Shard:
         """With the fault that reading all of it finds."""
+
+
+@runtime_checkable
+class Reference(Protocol):
+    """A feed that is needed only on the days of its property's other sources."""
+
+    def on(self, days: Collection[date]) -> Source: ...
 
 
 def best_per_day(shards: Iterable[Shard]) -> dict[date, Shard]:

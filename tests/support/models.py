@@ -90,7 +90,7 @@ class Models:
         return [
             name
             for name, column in dated.items()
-            if column and not {"kept_by", "feed"} & set(self._configs[name].get("meta", {}))
+            if column and "kept_by" not in self._configs[name].get("meta", {})
             for of_day in [f"where {column} = '{day}' order by all"]
             if self._fetch(f"{self._as_dbt}; from ({self._render_for(name, day)}\n) {of_day}")
             != self._fetch(f"{self._as_dbt}; from {name} {of_day}")
@@ -232,14 +232,14 @@ class Models:
         ga4, warehouse = self.settings.ga4, DuckDBWarehouse(self.warehouse)
         first, last = self._days
         days = [first + timedelta(each) for each in range((last - first).days + 1)]
-        events = SimpleNamespace(shards=lambda: days)
         return [
-            vars(shard) | {"property_id": each.id, "day": str(day)}
+            vars(shard) | {"property_id": each.id, "source": name, "day": str(day)}
             for each in ga4.properties
             for location in [{"export": each.export or ga4.export}]
-            for name, source in feeds_of(self.settings, each, events, location, warehouse)
-            if name == feed
-            for day, shard in sorted(source.shards().items())
+            for name, source in feeds_of(ga4, each, location, warehouse).items()
+            if name.partition("/")[0] == feed
+            for listed in [source.on(days) if feed == "rates" else source]
+            for day, shard in sorted(listed.shards().items())
         ]
 
 

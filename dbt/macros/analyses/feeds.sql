@@ -6,30 +6,46 @@
   {{ return((planned(model.name) or {}).get('feed', []) if execute else []) }}
 {% endmacro %}
 
+{# A predicate for the rows that stay as they are, since their source's day has expired or cannot be read. #}
+{% macro feed_kept_rows(window) %}
+  {% if not latehits_plan() %}{{ return('true') }}{% endif %}
+  {% set kept = [in_property_days(planned(model.name).kept, window.date_column)] %}
+  {% for source, days in planned(model.name).kept_by_source.items() %}
+    {% set is_its = 'coalesce(' ~ stored_feed_source() ~ ' = ' ~ text(source) ~ ', true)' %}
+    {% do kept.append('(' ~ is_its ~ ' and ' ~ in_property_days(days, window.date_column) ~ ')') %}
+  {% endfor %}
+  {{ return('(' ~ kept | select | join(' or ') ~ ')' if kept | select | list else none) }}
+{% endmacro %}
+
+{# It is null on the rows of a ledger of format 2, which may be of any source. #}
+{% macro stored_feed_source() %}
+  {% set columns = table_columns(published_table(model.name)) | map(attribute='name') %}
+  {{ return('feed_source' if 'feed_source' in columns else 'cast(null as string)') }}
+{% endmacro %}
+
+{# A user's row tells its export by itself. So one of format 2 stays until its own shard is read. #}
+{% macro user_exports_kept_rows(window) %}
+  {% set kept, unnamed = feed_kept_rows(window), stored_feed_source() ~ ' is null' %}
+  {% set read = ['false'] %}
+  {% for source, shards in feed_shards() | groupby('source') %}
+    {% set days = {} %}
+    {% for shard in shards %}{% do days.setdefault(shard.property_id, []).append([shard.day, shard.day]) %}{% endfor %}
+    {% set is_its = 'user_id is ' ~ ('not null' if source.endswith('/users') else 'null') %}
+    {% do read.append(is_its ~ ' and ' ~ in_property_days(days, window.date_column)) %}
+  {% endfor %}
+  {{ return('(not (' ~ read | join(' or ') ~ ') and (' ~ (kept or 'false') ~ ' or ' ~ unnamed ~ '))' if feed_shards() else kept) }}
+{% endmacro %}
+
 {# Goes after a query, and adds the rows of the shards that are days of a query of their own. #}
 {% macro union_queried_shards(shards, columns) -%}
-  {%- for property_id, own in shards | selectattr('query') | groupby('property_id') %}
-  {%- for query in own | map(attribute='query') | unique %}
+  {%- for property_id, owned in shards | selectattr('query') | groupby('property_id', case_sensitive=true) %}
+  {%- for source, own in owned | groupby('source', case_sensitive=true) %}
   union all
-  select {{ text(property_id) }} as property_id, {{ columns | join(', ') }}
-  from ({{ query }}) as feed
-  where feed_date {{ in_ranges(ranges_of(own | selectattr('query', 'eq', query) | map(attribute='day'))) }}
+  select {{ text(property_id) }} as property_id, {{ text(source) }} as feed_source, {{ columns | join(', ') }}
+  from ({{ own[0].query }}) as feed
+  where feed_date {{ in_ranges(ranges_of(own | map(attribute='day'))) }}
   {%- endfor %}
   {%- endfor %}
-{%- endmacro %}
-
-{# Goes after a query, and adds the model's published rows of the days that have none of these shards. #}
-{% macro union_unlisted_days(shards, window, condition='true') -%}
-  {%- set published = published_table(model.name) -%}
-  {%- if published %}
-  {%- set listed = {} %}
-  {%- for shard in shards %}{% do listed.setdefault(shard.property_id, []).append([shard.day, shard.day]) %}{% endfor %}
-  union all
-  select {{ model.columns | join(', ') }}
-  from {{ published }}
-  where {{ window.date_column }} {{ window.writes }} and {{ condition }}
-    and not {{ in_property_days(listed, window.date_column) or 'false' }}
-  {%- endif %}
 {%- endmacro %}
 
 {# A query with no rows, and these columns. #}
@@ -43,13 +59,15 @@
 {% macro union_spend_lines(shards) -%}
   {%- set given = shards | selectattr('lines') | list %}
   {%- do check_lines_fit(given | map(attribute='lines'), 'spend', 'Load the files into a table, and name that in ga4.spend.') %}
-  {%- for property_id, own in given | groupby('property_id') %}
+  {%- for property_id, owned in given | groupby('property_id', case_sensitive=true) %}
+  {%- for source, own in owned | groupby('source', case_sensitive=true) %}
   union all
-  select {{ text(property_id) }} as property_id
+  select {{ text(property_id) }} as property_id, {{ text(source) }} as feed_source
     {%- for type in ['date', 'string', 'string', 'string', 'string', 'int64', 'int64', 'int64'] %},
     cast({{ regex_extract('line', '^(?:[^\\t]*\\t){' ~ loop.index0 ~ '}([^\\t]*)') }} as {{ type }})
     {%- endfor %}
   from {{ elements_of('split(' ~ text(own | map(attribute='lines') | join('\n')) ~ ', chr(10))', 'line') }}
+  {%- endfor %}
   {%- endfor %}
 {%- endmacro %}
 
@@ -66,6 +84,7 @@
     property_id,
     cast({{ regex_extract('line', ' ([^ ]+)') }} as date),
     substr(quote, 1, 3),
+    {{ text(setting('currency')) }},
     cast(substr(quote, 5) as {{ sql_type('float64') }})
   from {{ elements_of('split(' ~ text(lines | join('\n')) ~ ', chr(10))', 'line') }}
   cross join {{ elements_of('split(' ~ regex_extract('line', '^([^ ]+)') ~ ", ',')", 'property_id') }}
@@ -77,10 +96,4 @@
   {% if target.type == 'bigquery' and lines | map('length') | sum > 900000 %}
     {% do exceptions.raise_compiler_error('These dates have more ' ~ feed ~ ' than one BigQuery statement holds. ' ~ advice) %}
   {% endif %}
-{% endmacro %}
-
-{% macro shards_named(shards, prefix) %}
-  {% set named = [] %}
-  {% for shard in shards if shard.name.lower().startswith(prefix) %}{% do named.append(shard) %}{% endfor %}
-  {{ return(named) }}
 {% endmacro %}

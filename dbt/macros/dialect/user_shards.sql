@@ -1,8 +1,8 @@
-{# Goes after a query, and adds the rows of GA4's user shards: property_id, export_date and `fields`. #}
+{# Goes after a query, and adds the rows of GA4's user shards: property_id, feed_source, export_date and `fields`. #}
 {% macro union_user_shards(shards, fields) -%}
   {%- for shard in shards %}{% for location in shard.files %}
   union all
-  select {{ text(shard.property_id) }}, date '{{ shard.day }}',
+  select {{ text(shard.property_id) }}, {{ text(shard.source) }}, date '{{ shard.day }}',
     {{ adapter.dispatch('conform_user_shard', 'latehits')(location, fields) }}
   {%- endfor %}{% endfor %}
 {%- endmacro %}
@@ -24,7 +24,7 @@
 
 {# A query of those columns with no rows, for the others to follow. #}
 {% macro no_user_shard(fields) -%}
-  select cast(null as string) as property_id, cast(null as date) as export_date,
+  select cast(null as string) as property_id, cast(null as string) as feed_source, cast(null as date) as export_date,
     {{ adapter.dispatch('null_fields', 'latehits')(fields) }}
   from (select 1) as nothing
   where false

@@ -1,22 +1,17 @@
 """Assembles a property's feeds from the settings: spend, ad clicks, rates and user exports."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, timedelta
-from functools import partial
+from collections.abc import Collection, Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from latehits.errors import LatehitsError
-from latehits.settings import Settings
 from latehits.settings.ga4 import Ga4Settings, PropertySettings
+from latehits.settings.spend import SpendSource
 from latehits.shards import Source
-from latehits.sources.files import GA4_SHARD_FILE, DatedFiles
 from latehits.sources.rates import Rates
 from latehits.sources.spend.files import SpendFiles
 from latehits.sources.spend.tables import GoogleAdsClicks, GoogleAdsSpend, SpendTable
-from latehits.sources.tables import NamedTable
-from latehits.sources.user_exports import PREFIXES, UserTables
-from latehits.warehouses.base import Warehouse
+from latehits.sources.user_exports import KINDS, UserFiles, UserTables
 
 
 def feed_names(ga4: Ga4Settings) -> list[str]:
@@ -31,69 +26,39 @@ def feed_names(ga4: Ga4Settings) -> list[str]:
 
 
 def feeds_of(
-    settings: Settings,
-    of: PropertySettings,
-    events: Source,
-    location: Mapping[str, str],
-    warehouse: Any,
-) -> Iterator[tuple[str, Source]]:
-    """`location` is that of the property's events."""
-    ga4 = settings.ga4
-    spend: list[Source] = []
+    ga4: Ga4Settings, of: PropertySettings, location: Mapping[str, str], warehouse: Any
+) -> dict[str, Source]:
+    """By the id that the ledger and staging store. `location` is that of the property's events."""
+    feeds: dict[str, Source] = {}
     for each in ga4.spend if ga4.marts.campaigns else ():
         if each.property not in (None, of.id):
             continue
-        if each.file:
-            spend.append(SpendFiles(each.file, each, ga4.currency))
-        elif each.table:
-            spend.append(SpendTable(warehouse, each, ga4.currency))
-        else:
-            spend.append(GoogleAdsSpend(warehouse, each, ga4.currency))
-            yield "ad_clicks", GoogleAdsClicks(warehouse, each, ga4.currency)
-        yield "spend", spend[-1]
-    if ga4.rates:
-        days = partial(_days_with_amounts, settings, of, events, spend, warehouse)
-        yield "rates", Rates(ga4.rates, ga4.currency, warehouse, days)
-    for prefix in PREFIXES if ga4.marts.user_exports and of.format == "ga4" else ():
-        if "export" in location:
-            pattern = GA4_SHARD_FILE.replace("events_", prefix)
-            yield "user_exports", DatedFiles(Path(location["export"]), pattern)
-        else:
-            project, dataset = location["project"], location["dataset"]
-            yield "user_exports", UserTables(warehouse, project, dataset, prefix)
-
-
-def _days_with_amounts(
-    settings: Settings,
-    of: PropertySettings,
-    events: Source,
-    spend: Sequence[Source],
-    warehouse: Warehouse,
-) -> set[date]:
-    """The dates of a property's events and spend, those that have left their source included."""
-
-    def loaded(model: str, column: str) -> list[date]:
-        name = f"{settings.bigquery.dataset if settings.bigquery else 'main'}.{model}"
-        if not warehouse.columns_of(name):
-            return []
-        table = NamedTable(warehouse, name, "latehits")
-        rows = warehouse.query(
-            f"/* Reads all history. One column of a small table. */ select distinct {column}"
-            f" from {table.quoted} where property_id = {warehouse.literal(of.id)}"
+        name = _name_of(each, [feed.partition("/")[2] for feed in feeds])
+        kind = GoogleAdsSpend if each.google_ads else SpendTable
+        feeds[f"spend/{name}"] = (
+            SpendFiles(each.file, each, ga4.currency)
+            if each.file
+            else kind(warehouse, each, ga4.currency)
         )
-        return [row[column] for row in rows]
+        if each.google_ads:
+            feeds[f"ad_clicks/{name}"] = GoogleAdsClicks(warehouse, each, ga4.currency)
+    if ga4.rates:  # After spend, whose days need rates too.
+        reach = (of.max_days_late, of.max_days_early) if of.stream else (0, 0)
+        feeds["rates"] = Rates(ga4.rates, ga4.currency, warehouse, *reach)
+    for users in KINDS if ga4.marts.user_exports and of.format == "ga4" else ():
+        feeds[f"user_exports/{users}"] = (
+            UserFiles.named(Path(location["export"]), users)
+            if "export" in location
+            else UserTables(warehouse, location["project"], location["dataset"], users)
+        )
+    return feeds
 
-    spread = range(-of.max_days_late, of.max_days_early + 1) if of.stream else [0]
-    days = {
-        day + timedelta(shift)
-        for day in events.shards()
-        if 1970 < day.year < 2100
-        for shift in spread
-    }
-    days.update(loaded("int_ga4__daily_counts", "event_date"))
-    for each in spend:
-        try:
-            days.update(each.shards())
-        except LatehitsError:  # Its own listing reports that.
-            days.update(loaded("stg_spend", "spend_date"))
-    return days
+
+def _name_of(spend: SpendSource, taken: Collection[str]) -> str:
+    """It outlasts a move to another folder or dataset, and the entries that are added after it."""
+    if spend.google_ads:
+        name = spend.google_ads.customer_id
+    else:
+        name = spend.file.name if spend.file else str(spend.table).rpartition(".")[2]
+    names = (f"{name} ({number})" if number > 1 else name for number in count(1))
+    return next(each for each in names if each not in taken)

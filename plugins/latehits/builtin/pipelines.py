@@ -114,15 +114,7 @@ def _ga4_properties(settings: Settings, warehouse: Any) -> list[Property]:
                 " Give each its own `export` (DuckDB), or `dataset` or `table` (BigQuery)."
             )
     return [
-        replace(
-            own,
-            feeds={
-                f"{n}/{i}": s
-                for i, (n, s) in enumerate(
-                    feeds_of(settings, each, own.source, _ga4_location(settings, each), warehouse)
-                )
-            },
-        )
+        replace(own, feeds=feeds_of(settings.ga4, each, _ga4_location(settings, each), warehouse))
         for each, own in zip(listed, properties, strict=True)
     ]
 

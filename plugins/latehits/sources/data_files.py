@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # What a writer, a download or a file manager leaves beside the data.
 _LITTER = re.compile(
-    r"\..*|_(?:SUCCESS|temporary|(?:common_)?metadata|started_.*|committed_.*|delta_log)|__MACOSX"
+    r"(?:\.|~\$).*|_(?:SUCCESS|temporary|(?:common_)?metadata|started_.*|committed_.*|delta_log)|__MACOSX"
     r"|Thumbs\.db|desktop\.ini|.*\.(?:tmp|gstmp|part|partial|crdownload|crc|md5|sha256)",
     re.IGNORECASE,
 )

@@ -94,29 +94,23 @@ class DatedRows(ABC):
         rows = sum(each.rows for each in parts)
         dated = [each for each in parts if is_plausible(each.day)]
         name = str(file.relative_to(self.folder))
-        pieces = [
-            Shard(
-                each.day,
-                "daily",
-                fingerprint_of(each),
-                stat.st_size * each.rows // rows,
-                file.name,
-                # A file of one day has its size and time as its content.
-                parts=dict(
-                    [
-                        part(
-                            name,
-                            whole if isinstance(each.content, tuple) else each.content,
-                            each.rows,
-                        )
-                    ]
-                ),
-                can_be_trimmed=len(dated) > 1,
-                formats=((str(file), form),),
-                rows=each.rows,
+        pieces = []
+        for each in dated:
+            # A file of one day has its size and time as its content, and a copy has another time.
+            content = whole if isinstance(each.content, tuple) else each.content
+            pieces.append(
+                Shard(
+                    each.day,
+                    "daily",
+                    fingerprint_of(each),
+                    stat.st_size * each.rows // rows,
+                    file.name,
+                    parts=dict([part(name, content, each.rows)]),
+                    can_be_trimmed=len(dated) > 1,
+                    formats=((str(file), form),),
+                    rows=each.rows,
+                )
             )
-            for each in dated
-        ]
         return pieces, rows - sum(each.rows for each in dated)
 
 
@@ -124,9 +118,9 @@ def is_plausible(day: object) -> bool:
     return isinstance(day, date) and _EARLIEST_ARRIVAL <= day <= datetime.now(UTC).date() + ONE_DAY
 
 
-def set_aside(rows: int, where: object) -> str:
+def set_aside(rows: int, where: object, dated_by: str = "time of arrival") -> str:
     return (
-        f"{rows:,} row(s) of {where} are set aside, and no run loads them: their time of arrival"
+        f"{rows:,} row(s) of {where} are set aside, and no run loads them: their {dated_by}"
         f" is missing, before {_EARLIEST_ARRIVAL.year} or in the future."
     )
 

@@ -3,16 +3,17 @@
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
 
 from latehits.csv_files import Csv, Limit, Row, parse_csv, read_csv
+from latehits.dates import widened
 from latehits.errors import BadInput
 from latehits.settings.rates import RatesSource
-from latehits.shards import Shard, fingerprint_of
+from latehits.shards import Shard, fingerprint_of, part
 from latehits.sources import cells
 from latehits.sources.spend.columns import name_of
 from latehits.sources.spend.names import DAYS, FIELDS
@@ -39,15 +40,21 @@ class Rates:
     settings: RatesSource
     currency: str
     warehouse: Warehouse
-    days: Callable[[], Collection[date]]
+    # How many days before and after a day of the source its events may be dated.
+    earlier: int = 0
+    later: int = 0
+    days: Collection[date] = ()
 
     @property
     def name(self) -> str:
         return str(self.settings.file or self.settings.table)
 
+    def on(self, days: Collection[date]) -> "Rates":
+        return replace(self, days=widened(days, self.earlier, self.later))
+
     def shards(self) -> dict[date, Shard]:
         ages = [timedelta(each) for each in range(self.settings.max_age_days, -1, -1)]
-        days = sorted(self.days())
+        days = sorted(self.days)
         quoted = self._quotes({day - age for day in days for age in ages}) if days else {}
         if quoted and not any(self.currency in pair for each in quoted.values() for pair in each):
             raise BadInput(
@@ -55,22 +62,19 @@ class Rates:
                 " rates, or correct ga4.currency."
             )
         worth = {day: _worth(quotes, self.currency) for day, quotes in quoted.items()}
-        shards = {}
-        for day in days:
-            rates = {code: r for age in ages for code, r in worth.get(day - age, {}).items()}
-            if rates:
-                text = " ".join([str(day), *(f"{c}={r:.12g}" for c, r in sorted(rates.items()))])
-                files = (self.name,) if self.settings.file else ()
-                shards[day] = Shard(
-                    day,
-                    "daily",
-                    fingerprint_of(text),
-                    len(text),
-                    self.name,
-                    files=files,
-                    lines=text,
-                )
-        return shards
+        in_force = {
+            day: {code: rate for age in ages for code, rate in worth.get(day - age, {}).items()}
+            for day in days
+        }
+        return {day: self._shard(day, rates) for day, rates in in_force.items() if rates}
+
+    def _shard(self, day: date, rates: dict[str, float]) -> Shard:
+        quotes = {code: f"{code}={rate:.12g}" for code, rate in sorted(rates.items())}
+        text = " ".join([str(day), *quotes.values()])
+        parts = dict(part(code, quote, 1) for code, quote in quotes.items())
+        return Shard(
+            day, "daily", fingerprint_of(text), len(text), self.name, parts=parts, lines=text
+        )
 
     def _quotes(self, days: Collection[date]) -> dict[date, Quotes]:
         table = _file(self.settings.file) if self.settings.file else self._table(days)

@@ -2,18 +2,49 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from latehits.dates import parse_day
 from latehits.errors import BadInput
 from latehits.shards import Shard, fingerprint_of
+from latehits.sources.data_files import Unfit, format_of, json_options, query_file, unreadable
+from latehits.sources.files import GA4_SHARD_FILE, DatedFiles
 
 if TYPE_CHECKING:
     from latehits.warehouses.bigquery import BigQueryWarehouse
 
-PREFIXES = ("users_", "pseudonymous_users_")
+KINDS = ("users", "pseudonymous_users")
+
+
+class UserFiles(DatedFiles):
+    @classmethod
+    def named(cls, folder: Path, kind: str) -> "UserFiles":
+        return cls(folder, GA4_SHARD_FILE.replace("events", kind))
+
+    def inspected(self, shard: Shard) -> Shard:
+        """A damaged file would fail the batch, and keep its events out too."""
+        return replace(shard, fault=next(filter(None, map(_fault_in, map(Path, shard.files))), ""))
+
+
+def _fault_in(file: Path) -> str:
+    import duckdb
+
+    try:
+        form = format_of(file)
+        reader = (
+            "read_parquet($1)"
+            if form == "parquet"
+            else f"read_ndjson_objects($1, {json_options(form)})"
+        )
+        query_file(f"select count(*) from {reader}", file)
+    except Unfit as fault:
+        return str(fault)
+    except (duckdb.Error, OSError) as error:
+        return str(unreadable(file, error))
+    return ""
 
 
 @dataclass(frozen=True)
@@ -21,11 +52,11 @@ class UserTables:
     warehouse: "BigQueryWarehouse"
     project: str
     dataset: str
-    prefix: str
+    kind: str
 
     @property
     def name(self) -> str:
-        return f"{self.project}.{self.dataset}.{self.prefix}*"
+        return f"{self.project}.{self.dataset}.{self.kind}_*"
 
     def shards(self) -> dict[date, Shard]:
         rows = self.warehouse.session.query(
@@ -36,7 +67,7 @@ class UserTables:
         )
         shards = {}
         for row in rows:
-            if match := re.fullmatch(rf"{self.prefix}([0-9]{{8}})", row["table_id"]):
+            if match := re.fullmatch(rf"{self.kind}_([0-9]{{8}})", row["table_id"]):
                 with suppress(BadInput):
                     day, table = parse_day(match[1]), f"{self.project}.{self.dataset}.{match[0]}"
                     fingerprint, size = fingerprint_of(row), row["size_bytes"]

@@ -1,19 +1,28 @@
--- One row per day, campaign and currency of spend, with its channel and its cost in the reporting currency.
+-- One row per row of spend, with its channel and its cost in the reporting currency.
 -- A small campaign has days without a session, so those of the week before count too.
 {% set window = date_window('spend_date', later=7) %}
 {{ config(enabled=has_feed('spend'), tags=['campaigns'], cluster_by=['property_id']) }}
 
-with spend as (
+-- A row of format 2 names no source, and gives way once its campaign's day is loaded again.
+with staged as (
+    select *
+    from {{ ref('stg_spend') }}
+    where spend_date {{ window.writes }}
+    qualify feed_source is not null
+        or count(feed_source) over (partition by property_id, spend_date, source, medium, campaign) = 0
+),
+
+spend as (
     select
         property_id, spend_date, currency, cost, clicks, impressions,
-        {{ joined_text(['property_id', 'spend_date', 'source', 'medium', 'campaign', 'currency']) }} as spend_key,
+        {{ joined_text(['property_id', 'spend_date', 'source', 'medium', 'campaign', 'currency', 'feed_source']) }}
+            as spend_key,
         {{ platform_of('source') }} as platform,
         {{ make_struct({
             'source': tidy_name('source'), 'medium': tidy_name('medium'), 'campaign': tidy_name('campaign'),
             'term': 'cast(null as string)', 'content': 'cast(null as string)',
         }) }} as touch
-    from {{ ref('stg_spend') }}
-    where spend_date {{ window.writes }}
+    from staged
 ),
 
 ruled as (

@@ -15,3 +15,5 @@ models:
         description: Their utm_medium.
       - name: campaign
         description: The campaign's name.
+      - name: feed_source
+        description: '{{ doc("feed_source") }}'

@@ -1,7 +1,8 @@
 -- One row per user and day on which GA4 exported them, which is when their data changed.
 {% set window = date_window('export_date') %}
 {{ config(
-    enabled=has_feed('user_exports'), tags=['user_exports'], meta={'feed': 'user_exports', 'outlives_feed': true}
+    enabled=has_feed('user_exports'), tags=['user_exports'],
+    meta={'feed': 'user_exports', 'kept_by': 'user_exports_kept_rows'},
 ) }}
 {% set fields = {
     'user_id': 'string',
@@ -34,9 +35,7 @@ select
     user_ltv.revenue_in_usd as lifetime_revenue_usd,
     user_ltv.sessions as lifetime_sessions,
     user_ltv.purchases as lifetime_purchases,
-    {{ from_micros('user_info.last_active_timestamp_micros') }} as last_active_at
+    {{ from_micros('user_info.last_active_timestamp_micros') }} as last_active_at,
+    feed_source
 from export
 where coalesce({{ known_id('user_id') }}, {{ known_id('pseudo_user_id') }}) is not null
-{%- for prefix, condition in [('users_', 'user_id is not null'), ('pseudonymous_', 'user_id is null')] %}
-{{ union_unlisted_days(shards_named(feed_shards(), prefix), window, condition) }}
-{%- endfor %}

@@ -32,3 +32,5 @@ models:
         description: The user's purchases so far, by GA4's count.
       - name: last_active_at
         description: When the user was last active, in UTC.
+      - name: feed_source
+        description: '{{ doc("feed_source") }}'

@@ -9,5 +9,7 @@ models:
         description: The day on which the rate is in force. It may have been quoted up to max_age_days earlier.
       - name: currency
         description: Any currency but the reporting one.
+      - name: to_currency
+        description: The reporting currency when the day was loaded. An expired day may have an earlier one.
       - name: rate
-        description: What one unit of it is worth in the reporting currency.
+        description: What one unit of currency is worth in to_currency.

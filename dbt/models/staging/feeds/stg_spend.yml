@@ -1,7 +1,7 @@
 models:
   - name: stg_spend
     description: >-
-      One row per day, campaign and currency, from every source in ga4.spend.
+      One row per entry of ga4.spend, day, campaign and currency.
     columns:
       - name: property_id
         description: '{{ doc("property_id") }}'
@@ -21,3 +21,5 @@ models:
         description: The clicks that the ad platform reports.
       - name: impressions
         description: The impressions that the ad platform reports.
+      - name: feed_source
+        description: '{{ doc("feed_source") }}'

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from latehits.errors import BadInput
 from latehits.settings.spend import SpendField, SpendSource
-from latehits.shards import Shard, fingerprint_of
+from latehits.shards import Shard, fingerprint_of, part
+from latehits.sources.data_files import entries_of, unlistable
 from latehits.sources.spend.report import Report, Spend
 
 _SUFFIXES = (".csv", ".tsv", ".txt")
-_LITTER = ("thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -33,27 +33,28 @@ class SpendFiles:
             for spend in report.spend:
                 days[spend.day][report].append(spend)
         last_days = {report: day for day in sorted(days) for report in days[day]}
-        shards = {}
-        for day, reports in sorted(days.items()):
-            text = "\n".join(_lines(_latest(reports, last_days)))
-            files = tuple(str(each.file) for each in reports)
-            shards[day] = Shard(
-                day, "daily", fingerprint_of(text), len(text), self.name, files=files, lines=text
-            )
-        return shards
+        return {day: self._shard(day, days[day], last_days) for day in sorted(days)}
+
+    def _shard(
+        self, day: date, reports: Mapping[Report, Sequence[Spend]], last_days: Mapping[Report, date]
+    ) -> Shard:
+        latest = list(_latest(reports, last_days))
+        text = _lines(latest)
+        # A download is known by what it says of the day, so a copy or a new name changes nothing.
+        parts = dict(part(each, each) for each in map(_lines, reports.values()))
+        if self.path.is_dir():  # There, a download may go just as another one comes.
+            campaigns = {repr((e.source, e.medium, e.account, e.campaign)) for e in latest}
+            parts |= dict(part(each, each, 1) for each in campaigns)
+        fingerprint = fingerprint_of(text, sorted(parts))
+        return Shard(day, "daily", fingerprint, len(text), self.name, parts=parts, lines=text)
 
     def _files(self) -> list[Path]:
         try:
             if not self.path.is_dir():
                 return [self.path]
-            # A spreadsheet's lock file, or a hidden one, holds no spend.
-            files = [
-                each
-                for each in sorted(self.path.iterdir())
-                if not each.name.startswith((".", "~$")) and each.name.lower() not in _LITTER
-            ]
+            files = entries_of(self.path)
         except OSError as error:
-            raise BadInput(f"Cannot read {self.path}: {error.strerror}. Check ga4.spend.") from None
+            raise unlistable(error, "Check ga4.spend.") from None
         for each in files:
             if each.suffix.lower() not in _SUFFIXES:
                 raise BadInput(f"{each} is no CSV file. Save it as one, or move it elsewhere.")
@@ -96,15 +97,16 @@ def _fullness(rows: Sequence[Spend]) -> list[int]:
     return [each or 0 for each in _total(rows)]
 
 
-def _lines(rows: Iterable[Spend]) -> Iterator[str]:
+def _lines(rows: Iterable[Spend]) -> str:
     """A report may split a campaign's day by ad or by device."""
     campaigns = defaultdict(list)
     for each in rows:
-        campaigns[str(each.day), each.source, each.medium, each.campaign, each.currency].append(
-            each
-        )
-    for names, own in sorted(campaigns.items()):
-        yield "\t".join([*names, *("" if each is None else str(each) for each in _total(own))])
+        names = str(each.day), each.source, each.medium, each.campaign, each.currency
+        campaigns[names].append(each)
+    return "\n".join(
+        "\t".join([*names, *("" if each is None else str(each) for each in _total(own))])
+        for names, own in sorted(campaigns.items())
+    )
 
 
 def _total(rows: Sequence[Spend]) -> list[int | None]:

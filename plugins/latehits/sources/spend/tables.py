@@ -7,7 +7,8 @@ from datetime import date
 
 from latehits.errors import BadInput
 from latehits.settings.spend import GoogleAds, SpendField, SpendSource
-from latehits.shards import Shard, fingerprint_of
+from latehits.shards import Listing, Shard, fingerprint_of, part
+from latehits.sources.dated_rows import is_plausible, set_aside
 from latehits.sources.spend.columns import checked_columns, micros_per_unit, name_of
 from latehits.sources.tables import NamedTable
 from latehits.warehouses.base import Row, Warehouse
@@ -35,20 +36,33 @@ class _Queried(ABC):
 
     def shards(self) -> dict[date, Shard]:
         query = self.query()
-        days = defaultdict(list)
+        days: dict[date, list[Row]] = defaultdict(list)
         for row in self._summed(query):
-            days[row.pop("feed_date")].append(repr(row))
+            days[row.pop("feed_date")].append(row)
         if None in days:
             raise BadInput(f"{self.name} has spend without a date. Date it, or remove it.")
-        return {
-            day: Shard(day, "daily", fingerprint_of(sorted(rows)), 0, self.name, query=query)
-            for day, rows in days.items()
-        }
+        shards = {day: self._shard(day, days[day], query) for day in days if is_plausible(day)}
+        aside = sum(row["source_rows"] for day in days.keys() - shards for row in days[day])
+        return Listing(shards, (), [set_aside(aside, self.name, "date")] * bool(aside))
+
+    def _shard(self, day: date, rows: list[Row], query: str) -> Shard:
+        """One table may join platforms or accounts, each with a retention of its own."""
+        accounts = defaultdict(list)
+        for row in rows:
+            accounts[repr((row["source"], row["medium"], row.get("account")))].append(row)
+        parts = dict(
+            part(name, sorted(map(repr, own)), sum(row["source_rows"] for row in own))
+            for name, own in accounts.items()
+        )
+        fingerprint = fingerprint_of(sorted(map(repr, rows)))
+        return Shard(
+            day, "daily", fingerprint, 0, self.name, parts=parts, can_be_trimmed=True, query=query
+        )
 
     def _summed(self, query: str, more: str = "") -> list[Row]:
         return self._table(self.name).query(
-            f"select feed_date, source, medium, campaign, {self.totals}{more}"
-            f" from ({query}) as feed group by all"
+            f"select feed_date, source, medium, campaign, {self.totals}{more},"
+            f" count(*) as source_rows from ({query}) as feed group by all"
         )
 
     def _table(self, name: str) -> NamedTable:
@@ -137,7 +151,7 @@ class GoogleAdsSpend(_Transfer):
     def _summed(self, query: str, more: str = "") -> list[Row]:
         """A manager account's transfer holds all of its clients."""
         rows = super()._summed(query, ", account")
-        found = {f"{row.pop('account'):010}" for row in rows}
+        found = {f"{row['account']:010}" for row in rows}
         if len(found) > 1 and not self._ads.accounts:
             raise BadInput(
                 f"{self._ads.dataset} holds the cost of several Google Ads accounts:"
