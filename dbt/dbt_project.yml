@@ -47,7 +47,7 @@ data_tests:
     warn: {+severity: warn}
 
 vars:
-  # What plain `dbt build` uses. latehits passes latehits.yml as the var `latehits` instead.
+  # The defaults of latehits.yml, and of plain `dbt build`. latehits passes the settings as the var `latehits`.
   latehits_defaults:
     properties: [{id: default}]
     marts:

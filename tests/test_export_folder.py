@@ -10,12 +10,13 @@ import pyarrow.parquet as pq
 import pytest
 
 from latehits.errors import BadInput
-from latehits.ledger import Ledger
-from latehits.plan.records import DayRecord
+from latehits.facts import Told
+from latehits.ledger.store import Ledger
 from latehits.sources.export_folder import ExportFolder
 from latehits.sources.files import GA4_SHARD_FILE, DatedFiles
 from latehits.warehouses.duckdb import DuckDBWarehouse
 
+TOLD = Told(cause="a", level="warn", status="sent", summary="", run_id="b")
 DAY = date(2020, 12, 25)
 JSON = b'{"event_name": "page_view", "event_timestamp": "1"}\n'
 
@@ -107,12 +108,6 @@ def test_a_file_that_cannot_be_loaded_is_named_with_its_cause(tmp_path, name):
     assert not ExportFolder(tmp_path).shards()[date(2020, 12, 26)].fault
 
 
-def test_an_event_past_the_limit_is_named(tmp_path):
-    huge = b'{"event_name": "' + b"x" * 40_000_000 + b'"}\n'
-    fault = listed(tmp_path, {"events_20201225.json": JSON + huge}).fault
-    assert "events_20201225.json holds a record of more than 16 MB" in fault
-
-
 def test_a_dead_link_an_empty_folder_and_an_impossible_date_are_named(tmp_path, caplog):
     (tmp_path / "events_20201224.parquet").symlink_to(tmp_path / "gone")
     (tmp_path / "events_20201225").mkdir()
@@ -174,14 +169,14 @@ def test_the_stub_that_a_full_disk_leaves_of_a_warehouse_is_started_afresh(tmp_p
     duckdb.connect(path).close()
     os.truncate(path, written)
     ledger = Ledger(DuckDBWarehouse(path), "ga4")
-    assert ledger.days() == {}
-    ledger.write([DayRecord(property_id="shop", day=DAY)])
-    assert list(ledger.days()) == [("shop", DAY)]
+    assert ledger.read(Told) == []
+    ledger.write([TOLD])
+    assert ledger.read(Told) == [TOLD]
 
 
 def test_a_small_file_of_another_kind_is_not_taken_for_a_stub(tmp_path):
     path = tmp_path / "w.duckdb"
     path.write_text("my notes")
     with pytest.raises(BadInput, match="no DuckDB file"):
-        Ledger(DuckDBWarehouse(path), "ga4").write([DayRecord(property_id="shop", day=DAY)])
+        Ledger(DuckDBWarehouse(path), "ga4").write([TOLD])
     assert path.read_text() == "my notes"

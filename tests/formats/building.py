@@ -21,6 +21,6 @@ def mixed_site(folder):
     return Site(folder, ga4={"properties": properties, "rates": "rates.csv", **cases.RULES})
 
 
-def write_hits(site, hits):
+def write_hits(site, hits, name="hits.json"):
     lines = (json.dumps(hit, default=str) + "\n" for hit in hits)
-    (site.folder / "own" / "hits.json").write_text("".join(lines))
+    (site.folder / "own" / name).write_text("".join(lines))

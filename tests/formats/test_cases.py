@@ -5,13 +5,11 @@ import shutil
 import pytest
 
 from latehits.errors import BadInput
-from latehits.ledger import DayRecord
-from latehits.plan.plan import Order
-from latehits.plan.planning import plan_batch
+from latehits.facts import Load
 from tests.formats import cases
 from tests.formats.building import WRITERS, mixed_site, write_hits
 from tests.formats.rows import event, write_json
-from tests.models.building import at, on, values
+from tests.models.building import at, contents, on, planned, values
 from tests.support.events import page_view, write_days
 
 
@@ -20,7 +18,8 @@ def site(tmp_path_factory):
     site = mixed_site(tmp_path_factory.mktemp("formats"))
     for name, write in WRITERS.items():
         write(site.folder / name, cases.SNOWPLOW_ROWS)
-    write_hits(site, cases.COLLECTOR_ROWS)
+    for number in range(3):
+        write_hits(site, cases.COLLECTOR_ROWS[number::3], f"{number}.json")
     times = [at(2), at(2, "10:20:00"), at(2, "12:00:00")]
     write_days(site.export, [page_view(time, device="old", session=None) for time in times])
     site.reprocess(on(1), on(6))
@@ -78,7 +77,7 @@ def test_what_is_set_aside_is_reported_and_nothing_else_is(site):
 
 
 def test_the_ledger_accounts_for_every_row(site):
-    days = [each for each in site.pipeline().ledger.read(DayRecord) if each.property_id == "tsv"]
+    days = [each for each in site.pipeline().ledger.read(Load) if each.source_id == "tsv"]
     assert sum(each.source_rows or 0 for each in days) == len(cases.SNOWPLOW_ROWS)
     # Three copies, two set aside and one excluded.
     assert sum(each.loaded_rows or 0 for each in days) == len(cases.SNOWPLOW_ROWS) - 6
@@ -160,21 +159,19 @@ def test_a_day_of_one_format_restages_no_other(site, tmp_path):
     shutil.copytree(site.folder, tmp_path, dirs_exist_ok=True)
     changed = mixed_site(tmp_path)
     write_json(tmp_path / "json", [*cases.SNOWPLOW_ROWS, event("new", at(2))])
-    pipeline = changed.pipeline()
-    inventory = pipeline.inventory(pipeline.timelines())
-    plan = plan_batch(inventory, Order(set(map(on, range(1, 7))), list(pipeline.graph.models)))
-    assert {name: set(plan.targets.get(name, ())) for name in pipeline.graph.readers} == {
+    plan = planned(changed, 1, 6, only_outstanding=True)
+    assert {name: set(plan.targets.get(name, ())) for name in plan.graph.readers} == {
         "stg_ga4__events": set(),
         "stg_collector__arrivals": set(),
         "stg_snowplow__arrivals": {on(2)},
     }
 
 
-def test_a_changed_rate_heals_from_staged_rows_whose_source_is_gone(site, tmp_path):
+def test_a_changed_rate_heals_from_staged_rows_whose_source_has_shrunk_or_gone(site, tmp_path):
     shutil.copytree(site.folder, tmp_path, dirs_exist_ok=True)
     changed = mixed_site(tmp_path)
-    for name in ("export", "own", "parquet", "json"):
-        for file in (tmp_path / name).iterdir():
+    for pattern in ("export/*", "own/[01].json", "parquet/*", "json/*"):
+        for file in tmp_path.glob(pattern):
             file.unlink()
     (tmp_path / "rates.csv").write_text(f"Date,USD,GBP\n{on(1)},1.5,0.75\n1999-01-04,1.2,0.7")
     changed.run(on(6))
@@ -182,6 +179,11 @@ def test_a_changed_rate_heals_from_staged_rows_whose_source_is_gone(site, tmp_pa
     assert of(changed, "old shop", "revenue_base", "dim_users", "json") == [15]
     assert "orders_without_rate" not in {each.test for each in changed.checks()}
     assert values(changed, "select min(rate_date) from stg_rates") == [on(1)]
+    assert contents(changed, ["stg_arrivals__events"]) == contents(site, ["stg_arrivals__events"])
+
+    # Nor does a reprocess read what is left, unless it is told that the source is right.
+    assert ("own", on(2)) not in planned(changed, 1, 6).shards
+    assert planned(changed, 1, 6, prune=True).shards["own", on(2)].name == "2.json"
 
 
 def test_a_property_cannot_change_its_format(site, tmp_path):
@@ -190,4 +192,4 @@ def test_a_property_cannot_change_its_format(site, tmp_path):
     text = changed.config.read_text()
     changed.config.write_text(text.replace("id: ga4", "id: x").replace("id: own", "id: ga4"))
     with pytest.raises(BadInput, match="ga4 was not loaded as collector"):
-        changed.pipeline().timelines()
+        changed.pipeline().state()

@@ -8,7 +8,7 @@ import pytest
 from latehits.builtin.pipelines import builtin_pipeline
 from latehits.cli.building import run_daily, run_reprocess
 from latehits.dates import DateRange
-from latehits.plan.planner import Reprocess
+from latehits.plan.request import Request
 from latehits.settings import load_settings
 from tests.bigquery import rules
 from tests.bigquery.engines import bigquery_tables, copy_shards, differences, duckdb_tables
@@ -53,7 +53,7 @@ def test_a_first_build_and_a_restatement_equal_duckdbs(site, tmp_path, monkeypat
         fill(standin, site)
         pipeline = builtin_pipeline("ga4", given, HookIdentity(given.bigquery))
         pipeline.project.compile()
-        request = Reprocess(DateRange(on(1), on(32)), batch_days=32)
+        request = Request(DateRange(on(1), on(32)), batch_days=32)
         run_reprocess(pipeline, request, "", dry_run=False)
         assert tables_that_differ(standin, embedded) == {}
 

@@ -40,7 +40,7 @@ def test_a_group_that_is_off_has_no_model_no_test_and_no_feed(site, otherwise):
         ],
     }
     assert "traffic_matches_sessions" in on_.graph.tests.keys() - off.graph.tests.keys()
-    assert [each.feeds for each in off.properties] == [(), ()]
+    assert [each.feeds for each in off.properties] == [{}, {}]
 
 
 def test_a_setting_makes_only_the_marts_that_it_shapes_stale(site, otherwise):
@@ -125,8 +125,8 @@ def test_a_funnel_shows_each_step_against_the_first_and_the_one_before(page):
 
 def test_cohorts_leave_an_unfinished_week_blank(page):
     assert rows(page.locator("table.cohorts").last) == [
-        [str(on(3)), "4", "50.0%", "50.0%", "", "", "", "", "$4.38"],
-        [str(on(17)), "1", "", "", "", "", "", "", "$0.00"],
+        [str(on(3)), "4", "50.0%", "50.0%", "", "", "", "", "4.38"],
+        [str(on(17)), "1", "", "", "", "", "", "", "0.00"],
     ]
 
 

@@ -1,18 +1,21 @@
-"""Spend and user exports heal when they change, cost nothing otherwise, and are never missing."""
+"""Feeds heal when they change, cost nothing otherwise, and keep what has only left their source."""
 
 import pytest
 
-from latehits.cli.building import new_run
 from latehits.errors import LatehitsError
-from latehits.run import daily
-from latehits.run.flow import Flow
-from latehits.timeline import DayState
+from latehits.facts import Load
+from latehits.plan.state import DayState
+from latehits.run.status import status_of
 from tests.marts import world
 from tests.marts.conftest import settings
-from tests.models.building import copy_of, on, values
-from tests.promise.world import differences
+from tests.models.building import contents, copy_of, on, planned, values
 from tests.support.events import write_days
-from tests.support.site import Site
+from tests.support.models import Models
+
+FILE = "spend/spend.csv"
+ADS, CLICKS = f"spend/{world.CUSTOMER}", f"ad_clicks/{world.CUSTOMER}"
+USERS = "user_exports/users"
+FED = ["fct_campaign_daily", "dim_user_exports"]
 
 
 @pytest.fixture
@@ -21,69 +24,122 @@ def copy(site, tmp_path):
     return copy_of(site, tmp_path, ga4=settings(site.folder))
 
 
-def outstanding(site):
-    inventory = Flow(site.pipeline(), new_run()).inventory()
-    return {name: sorted(days) for name, days in inventory.outstanding.items() if days}
+def days(site, which):
+    """By feed, its `newer` or its `expired` days."""
+    feeds = (each for each in site.pipeline().state().timelines if each.feed)
+    return {each.feed: sorted(own) for each in feeds if (own := getattr(each, which))}
+
+
+def restate(site):
+    spend = world.SPEND.replace("10.00", "11.00") + f"{on(-9)},bing,cpc,x,2,USD,1\n"
+    (site.folder / "spend.csv").write_text(spend)
+    site.rows(f"update ads.ads_Campaign_{world.CUSTOMER} set campaign_name = 'Tarps'")
 
 
 def test_spend_that_is_saved_again_with_the_same_rows_changes_nothing(copy):
     header, *rows = world.SPEND.splitlines()
     (copy.folder / "spend.csv").write_text("\r\n".join([header, *reversed(rows)]), "utf-16")
-    assert outstanding(copy) == {}
+    assert days(copy, "newer") == days(copy, "expired") == {}
+
+
+def test_a_source_keeps_its_days_when_entries_are_added_or_put_in_another_order(copy, site):
+    (copy.folder / "more").mkdir()
+    (copy.folder / "more" / "spend.csv").write_text(f"Day,Source,Medium,Cost\n{on(3)},a,b,5")
+    own = settings(site.folder)
+    more = {"file": "more/spend.csv", "property": "shop"}
+    copy.configure(ga4=own | {"spend": [*reversed(own["spend"]), more]})
+    assert days(copy, "newer") == {f"{FILE} (2)": [on(3)]}
+    assert copy.pipeline().state().leftovers == []
 
 
 def test_spend_after_the_last_events_is_no_day_of_the_source(site):
-    shop, _ = site.pipeline().timelines(on(32))
+    pipeline = site.pipeline()
+    events = pipeline.list_events(on(32))
+    state = pipeline.state([*events, *pipeline.list_feeds(events)])
+    shop = state.events[0]
     assert shop.days[-1] == on(32)
-    assert DayState.UNFINISHED not in {shop.state(day) for day in shop.days}
+    assert DayState.UNFINISHED not in {state.day_state(shop, day) for day in shop.days}
 
 
-def test_restated_new_and_removed_spend_heals_to_a_rebuild_and_reads_no_shard(copy, site, tmp_path):
-    spend = world.SPEND.replace("10.00", "11.00").replace(str(on(40)), str(on(-9)))
-    (copy.folder / "spend.csv").write_text(spend + f"{on(9)},bing,cpc,x,2,USD,1\n")
-    copy.rows(f"update ads.ads_Campaign_{world.CUSTOMER} set campaign_name = 'Tarps'")
-    assert outstanding(copy) == {
-        "stg_spend": [on(-9), on(9), on(28), on(40)],
-        "stg_ad_clicks": [on(27), on(28)],
-    }
-    flow = Flow(copy.pipeline(), new_run())
-    plan = flow.plan(daily.recent_order(flow.pipeline, [on(28)]))
+def test_restated_spend_reads_no_shard_and_rebuilds_no_session(copy):
+    restate(copy)
+    assert days(copy, "newer") == {FILE: [on(-9), on(28)], ADS: [on(28)], CLICKS: [on(27), on(28)]}
+    plan = planned(copy, 1, 32, only_outstanding=True)
     assert {each.name for each in plan.models if each.shape == "dated"} == {
-        *["stg_spend", "stg_ad_clicks", "int_ad_sessions", "fct_campaign_daily"]
+        *["stg_spend", "stg_ad_clicks", "int_ad_sessions", "int_spend", "fct_attribution"],
+        *["int_campaign_outcomes", "fct_campaign_daily"],
     }
     assert plan.shards == {}
 
-    copy.run(on(32))
-    assert outstanding(copy) == {}
-    assert values(copy, "select sum(cost) from fct_campaign_daily where currency = 'USD'") == [
-        19.75
-    ]
 
-    rebuild = Site(tmp_path / "rebuild", ga4=settings(site.folder))
-    (rebuild.folder / "spend.csv").write_bytes((copy.folder / "spend.csv").read_bytes())
-    world.create_tables(rebuild.warehouse)
-    rebuild.rows(f"update ads.ads_Campaign_{world.CUSTOMER} set campaign_name = 'Tarps'")
-    rebuild.reprocess(on(1), on(32), batch_days=32)
-    assert differences(marts(copy), marts(rebuild)) == {}
+@pytest.fixture(scope="module")
+def troubled(site, tmp_path_factory):
+    """After one run in which a source is restated, one refused, one damaged and some expired."""
+    folder = tmp_path_factory.mktemp("troubled")
+    own = copy_of(site, folder, ga4=settings(folder))
+    restate(own)
+    spend = (folder / "spend.csv").read_text()
+    (folder / "spend.csv").write_text(spend.replace(f"{on(40)},google,cpc,spring,1.25,USD,1\n", ""))
+    own.rows("alter table ads.print rename spend to paid")
+    (folder / "shop" / "users_20240305.json").unlink()
+    (folder / "shop" / "users_20240306.json").write_text('{"user_id": "an')
+    devices = folder / "shop" / "pseudonymous_users_20240305.json"
+    devices.write_text(devices.read_text().replace("All", "Some"))
+    with pytest.raises(LatehitsError) as own.raised:
+        own.run(on(32))
+    return own
 
 
-def marts(site):
-    for name in world.TABLES:
-        site.rows(f"drop table ads.{name}")
-    return site.tables()
+def test_what_is_refused_is_named_and_stops_no_other_source(troubled):
+    assert "ads.print has no cost column" in str(troubled.raised.value)
+    assert "users_20240306.json" in str(troubled.raised.value)
+    assert days(troubled, "newer") == {}
+    assert days(troubled, "expired") == {FILE: [on(40)], USERS: [on(5)]}
 
 
-def test_expired_user_shards_and_clicks_count_as_they_were_loaded(site, tmp_path):
+def test_the_marts_equal_a_rebuild_in_which_nothing_has_left(troubled, tmp_path):
+    # Spring's 11 and 1.25, the radio's 3.50, Bing's 2, and Google Ads' 2.
+    cost = "select sum(cost) from fct_campaign_daily where currency = 'USD'"
+    assert values(troubled, cost) == [19.75]
+    rebuilt = Models(tmp_path, ga4=settings(tmp_path))
+    write_days(tmp_path / "shop", world.SHOP)
+    write_days(tmp_path / "club", world.COHORT)
+    world.write_user_shards(tmp_path / "shop")
+    devices = tmp_path / "shop" / "pseudonymous_users_20240305.json"
+    devices.write_text(devices.read_text().replace("All", "Some"))
+    world.create_tables(rebuilt.warehouse)
+    restate(rebuilt.site)
+    tables = [*FED, "stg_spend", "stg_ga4__user_exports"]
+    assert contents(troubled, tables) == contents(rebuilt.load(on(1), on(32)), tables)
+
+
+def test_a_reprocess_keeps_expired_days_unless_it_prunes(troubled):
+    expired = {("shop", FILE, on(40)), ("shop", USERS, on(5))}
+    assert planned(troubled, 1, 40).pruned == []
+    assert {each.key for each in planned(troubled, 1, 40, prune=True).pruned} == expired
+
+
+def test_pruning_takes_out_one_sources_rows_and_not_its_neighbours(site, tmp_path):
     own = copy_of(site, tmp_path, ga4=settings(tmp_path))
+    own.rows("delete from ads.print")
+    (tmp_path / "spend.csv").write_text("Day,Source,Medium,Cost\nsoon,a,b,5")
+    with pytest.raises(LatehitsError, match="line 2: 'soon' is no date"):
+        own.reprocess(on(28), on(28), select="stg_spend", prune=True)
+    sources = f"select distinct feed_source from stg_spend where spend_date = '{on(28)}' order by 1"
+    assert values(own, sources) == [ADS, FILE]
+
+
+def test_rows_that_name_no_source_stay_until_they_are_loaded_again(site, tmp_path):
+    """As format 2 staged them. It kept no load of a user shard that had expired."""
+    own = copy_of(site, tmp_path, ga4=settings(tmp_path))
+    for table in ("stg_spend", "stg_ga4__user_exports"):
+        own.rows(f"alter table {table} drop feed_source")
+    own.rows(f"delete from {Load.table} where feed = '{USERS}' and day = '{on(5)}'")
     (tmp_path / "shop" / "users_20240305.json").unlink()
-    (tmp_path / "shop" / "users_20240306.json").unlink()
-    own.rows(f"delete from ads.ads_ClickStats_{world.CUSTOMER}")
-    # Day 5 still has its other shard.
-    assert outstanding(own) == {"stg_ga4__user_exports": [on(5)]}
-    own.reprocess(on(1), on(32), batch_days=32, select="user_exports,campaigns")
-    for table in ("dim_user_exports", "fct_campaign_daily"):
-        query = f"select * from {table} order by all"
-        assert own.rows(query) == site.rows(query)
+    own.rows("delete from ads.print")
+    own.reprocess(on(1), on(32), batch_days=32, select="stg_spend,stg_ga4__user_exports")
+    assert contents(own, FED) == contents(site, FED)
+    assert values(own, "select count(*) from stg_ga4__user_exports") == [4]
 
 
 @pytest.mark.parametrize(
@@ -94,30 +150,21 @@ def test_expired_user_shards_and_clicks_count_as_they_were_loaded(site, tmp_path
         ("alter table ads.print drop spend", "has no cost column among: day, campaign_name"),
     ],
 )
-def test_a_table_that_cannot_be_read_is_named_and_nothing_is_lost(copy, site, damage, message):
+def test_a_table_that_cannot_be_read_is_named_and_not_pruned(copy, damage, message):
     copy.rows(damage)
-    with pytest.raises(LatehitsError, match=message):
-        copy.run(on(32))
-    assert copy.rows("from stg_spend order by all") == site.rows("from stg_spend order by all")
-
-
-def test_other_tables_are_built_and_spend_stays_while_a_file_is_refused(copy, site):
-    (copy.folder / "spend.csv").write_text("Day,Source,Medium,Cost\nsoon,a,b,5")
-    copy.rows("drop table fct_campaign_daily")
-    with pytest.raises(LatehitsError, match="line 2: 'soon' is no date"):
-        copy.reprocess(on(1), on(32), batch_days=32, select="campaigns")
-    query = "from fct_campaign_daily order by all"
-    assert copy.rows(query) == site.rows(query)
+    [fault] = status_of(copy.pipeline()).faults
+    assert message in fault
+    assert planned(copy, 1, 32, prune=True).pruned == []
 
 
 def test_marts_that_are_new_to_a_warehouse_leave_its_history_alone(site, tmp_path):
-    own = copy_of(site, tmp_path, ga4=settings(tmp_path, spend=[], marts={}))
+    own = copy_of(site, tmp_path, ga4=settings(tmp_path))
     new = [m.name for m in own.pipeline().graph.models.values() if "analyses" in m.groups]
     own.rows(f"delete from ops_targets where model in {tuple(new)}")
+    own.rows(f"delete from {Load.table} where feed != ''")
     own.rows("; ".join(f"drop table {name}" for name in new))
     write_days(tmp_path / "shop", [world.visit(80, "late")])
-    flow = Flow(own.pipeline(), new_run())
-    plan = flow.plan(daily.recent_order(flow.pipeline, [on(80)]))
+    plan = planned(own, 80, 80, kind="daily")
     assert list(plan.shards) == [("shop", on(80))]
-    assert set(new) - set(plan.targets) == {"fct_cohorts"}
+    assert set(new) - set(plan.targets) == {"fct_cohorts", "stg_ga4__user_exports", "dim_user_exports"}
     assert min(day for name in set(new) & set(plan.targets) for day in plan.targets[name]) > on(33)

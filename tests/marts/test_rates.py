@@ -24,7 +24,7 @@ def listed(folder, content, days=(4,), currency="EUR", **options):
         (folder / "rates.csv").write_text(content)
         options["file"] = folder / "rates.csv"
     warehouse = DuckDBWarehouse(folder / "w.duckdb")
-    shards = Rates(RatesSource(**options), currency, warehouse, lambda: map(on, days)).shards()
+    shards = Rates(RatesSource(**options), currency, warehouse).on([*map(on, days)]).shards()
     return {
         (day - on(0)).days: {each[:3]: float(each[4:]) for each in shard.lines.split()[1:]}
         for day, shard in shards.items()

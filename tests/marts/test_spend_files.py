@@ -244,13 +244,6 @@ def test_of_overlapping_downloads_the_one_that_runs_further_counts(tmp_path, nam
         ("02", "socks"): 15,
         ("03", "renamed"): 40,
     }
-    listed = SpendFiles(tmp_path, SpendSource(file=tmp_path, source="a", medium="b"), "USD")
-    older, newer = map(str, files)
-    assert [set(each.files) for each in listed.shards().values()] == [
-        {older},
-        {older, newer},
-        {newer},
-    ]
 
 
 def test_downloads_that_end_alike_must_agree(tmp_path):

@@ -3,6 +3,10 @@
 import shutil
 from datetime import datetime, timedelta
 
+from latehits.dates import DateRange
+from latehits.plan.batches import Batch
+from latehits.plan.planning import plan_batch
+from latehits.plan.request import Request
 from tests.support.events import write_days
 from tests.support.models import Models
 from tests.support.site import Site
@@ -34,6 +38,12 @@ def copy_of(site, folder, **settings):
     """A site with the same export and warehouse, for a test to change."""
     shutil.copytree(site.folder, folder, dirs_exist_ok=True)
     return Site(folder, **settings)
+
+
+def planned(site, first, last, **request):
+    """What one batch of these days would write. Builds nothing."""
+    dates = DateRange(on(first), on(last))
+    return plan_batch(site.pipeline().state(), Batch(Request(dates, **request), dates))
 
 
 def values(site, sql):

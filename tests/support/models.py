@@ -38,11 +38,11 @@ class Models:
     def __init__(self, folder, *, export=None, **blocks):
         site = Site(folder, export=export, **blocks | {"ga4": ALL_MARTS | blocks.get("ga4", {})})
         self.folder, self.export, self.warehouse = site.folder, site.export, site.warehouse
-        self._config = site.config
+        self.site = site
 
     def load(self, first, last):
         """The days of the source to read."""
-        self.settings = load_settings(self._config)
+        self.settings = load_settings(self.site.config)
         self._days = [date.fromisoformat(str(each)) for each in (first, last)]
         project = bundled_project(self.settings)
         self._files = files = project.files()

@@ -8,10 +8,8 @@ from unittest.mock import patch
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt_common.exceptions import DbtDatabaseError
 
-from latehits.dates import DateRange
 from latehits.project import runner
 from latehits.project.dbt_side import commands
-from latehits.run.flow import Flow, Run
 from tests.support.records import CASE_SETTINGS, day, write_days
 from tests.support.site import Site
 
@@ -24,9 +22,7 @@ def telemetry_site(folder, rows=(), **settings):
 
 def build(site, first, last, *models):
     """Only these models. By default, all."""
-    flow = Flow(site.pipeline(), Run("test", "tester"))
-    with flow.turn():
-        flow.build(DateRange(day(first), day(last)), models or list(flow.pipeline.graph.models))
+    site.reprocess(day(first), day(last), select=",".join(models), batch_days=366)
 
 
 def values(site, sql):

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from latehits.ledger import DayRecord
+from latehits.facts import Load
 from tests.support.records import CASES, day, write_json, write_parquet
 
 from .building import build, statements, telemetry_site, values
@@ -65,7 +65,7 @@ def test_each_day_is_counted(site):
         ("default", day(3), 8, 0, 3, 2, 5, 1),
         ("default", day(4), 4, 0, 0, 0, 4, 0),
     ]
-    ledger = site.pipeline().ledger.read(DayRecord)
+    ledger = site.pipeline().ledger.read(Load)
     assert {r.day: r.loaded_rows for r in ledger} == {day(1): 4, day(2): 3, day(3): 5, day(4): 4}
 
 

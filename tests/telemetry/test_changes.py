@@ -4,7 +4,7 @@ import pytest
 
 from latehits.dates import DateRange
 from latehits.errors import LatehitsError
-from latehits.plan.planner import Reprocess
+from latehits.plan.request import Request
 from latehits.run.status import status_of
 from tests.support.records import day, record, write_days
 
@@ -74,9 +74,9 @@ def test_a_later_start_date_reaches_dbt_and_old_days_go_only_when_pruned(tmp_pat
     assert values(site, "select min(inserted_date) from stg_telemetry__versions") == [(day(2),)]
 
     site = telemetry_site(tmp_path, start_date=day(3))
-    [step] = status_of(site.pipeline()).steps
-    assert step == Reprocess(DateRange(day(2), day(2)), prune=True)
+    remedy = Request(DateRange(day(2), day(2)), only_outstanding=True, prune=True)
+    assert status_of(site.pipeline()).remedy == remedy
     assert len(values(site, RECORDS)) == 2
-    site.reprocess(day(2), day(2), prune=True)
+    site.reprocess(day(2), day(2), only_outstanding=True, prune=True)
     assert values(site, RECORDS) == [("b", 1, day(3))]
     assert values(site, DEVICE_DAYS) == [(day(3), 1)]

@@ -1,18 +1,16 @@
 """Listing the days of a folder of telemetry."""
 
 import gzip
-from datetime import UTC, datetime
+from datetime import datetime
 from unittest.mock import patch
 
 import pytest
 
-from latehits.dates import DateRange
 from latehits.errors import BadInput
-from latehits.plan.records import DayRecord
 from latehits.sources import telemetry
 from latehits.sources.telemetry import TelemetryFiles
-from latehits.timeline import Property, Timeline
 from tests.support.records import day, record, write_days, write_json, write_parquet
+from tests.support.sources import Loaded
 
 WRITERS = [("all.parquet", write_parquet), ("all.json", write_json), ("all.json.gz", write_json)]
 
@@ -54,11 +52,12 @@ def test_a_parquet_file_of_one_day_is_listed_from_its_footer(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "write"), WRITERS[:2])
-def test_empty_files_and_undated_rows(tmp_path, caplog, name, write):
+def test_empty_files_and_undated_rows(tmp_path, name, write):
     write(tmp_path / f"empty-{name}", [])
     write(tmp_path / name, [record("a"), record("b", inserted_at=None)])
     assert list(fingerprints(tmp_path)) == [day(1)]
-    assert f"1 rows of {tmp_path / name} have no timestamp" in caplog.text
+    [note] = TelemetryFiles(tmp_path).shards().set_aside
+    assert note.startswith(f"1 row(s) of {tmp_path / name} are set aside")
 
 
 @pytest.mark.parametrize(
@@ -93,7 +92,7 @@ def test_files_are_found_in_folders_and_by_their_content(tmp_path):
     (tmp_path / "records").write_text('{"inserted_at": "2024-03-03"}')
     (tmp_path / "README").write_text("Notes")
     assert list(fingerprints(tmp_path)) == [day(1), day(2), day(3)]
-    assert not TelemetryFiles(tmp_path).shards().undated_faults
+    assert not TelemetryFiles(tmp_path).shards().faults
 
 
 @pytest.mark.parametrize(
@@ -105,16 +104,11 @@ def test_a_spoilt_file_takes_no_loaded_rows_away_and_holds_no_other_day_back(
     source = TelemetryFiles(tmp_path)
     write_json(tmp_path / "sound.json", [record("a"), record("b", created=2)])
     write_json(tmp_path / "spoilt.json", [record("c")])
-    loaded = {
-        d: DayRecord(property_id="", day=d, fingerprint=f, source_rows=rows)
-        for (d, f), rows in zip(fingerprints(tmp_path).items(), [2, 1], strict=True)
-    }
+    loaded = Loaded(source)
     (tmp_path / "spoilt.json").write_bytes(content)
     write_json(tmp_path / "later.json", [record("d", created=2), record("e", created=3)])
 
-    days = DateRange(day(1), day(3))
-    timeline = Timeline(Property(source), source.shards(), loaded, days, datetime.now(UTC))
-    assert [timeline.state(d) for d in days] == ["unreadable", "restated", "new"]
-    [fault] = timeline.faults()
+    fault, *others = (loaded.now()[number] for number in (1, 2, 3))
+    assert others == ["newer", "newer"]
     assert str(tmp_path / "spoilt.json") in fault
     assert cause in fault

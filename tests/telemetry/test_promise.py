@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, Phase, assume, given, seed, settings
 from hypothesis import strategies as st
 
 from latehits.errors import LatehitsError
-from latehits.plan.planner import outstanding_days
-from latehits.run.flow import BuildFailed
+from latehits.run.outcome import RunFailed
+from latehits.run.status import status_of
 from tests.promise.world import LONG_HISTORIES
 from tests.support.records import day, record, write_days
 
@@ -96,9 +96,10 @@ class World:
         for model in models:
             try:
                 build(self.site, *dates, model)
-            except BuildFailed as error:
+            except RunFailed as error:
                 # dim_devices alone is rightly behind a fact table that was rebuilt without it.
-                assert [f.node.partition("_")[0] for f in error.failures] == ["relationships"]
+                failed = [f["node"] for each in error.attempts for f in each.failures]
+                assert [node.partition("_")[0] for node in failed] == ["relationships"]
 
     def reprocess(self, dates, batch_days):
         self.site.reprocess(*map(day, dates), batch_days=batch_days)
@@ -131,7 +132,7 @@ def check_sequences(tmp_path_factory, random_seed, steps):
         for name, *arguments in (step for pair in sequence for step in pair):
             getattr(world, name)(*arguments)
         world.run(LAST_DAY)
-        assert outstanding_days(world.site.pipeline().timelines(day(LAST_DAY + 30))) == []
+        assert status_of(world.site.pipeline()).is_up_to_date
 
         for sql, expected in oracle.expected(world.rows).items():
             assert Counter(values(world.site, sql)) == Counter(expected), sql

@@ -33,7 +33,7 @@ from latehits.settings.base import (
 from latehits.settings.formats import FormatSettings
 from latehits.settings.ga4_tests import by_current_names
 from latehits.settings.lists import Extendable, ListsBlock
-from latehits.settings.marts import MartRules
+from latehits.settings.marts import DEFAULTS, MartRules
 from latehits.settings.rates import Rates
 from latehits.settings.spend import Spend, check_owners
 
@@ -54,6 +54,7 @@ EventField = Literal[
     "page_location", "page_path", "page_referrer", "platform", "property_id", "region",
     "stream_id", "traffic_type", "user_id", "user_pseudo_id",
 ]  # fmt: skip
+Uniqueness = Annotated[Literal["property", "stream"], BeforeValidator(lower_case)]
 EventRule = Annotated[dict[Text, Pattern], Field(min_length=1)]
 Names = Annotated[list[Name], Extendable]
 Domains = Annotated[list[Domain], Extendable]
@@ -90,17 +91,6 @@ class SourceAliases(Block):
     aliases: list[Annotated[Name, BeforeValidator(lower_case)]] = Field(min_length=1)
 
 
-_ALIASES = {
-    "facebook": "fb ig instagram meta an msg th facebookads fbads metaads",
-    "google": "adwords googleads gads",
-    "bing": "microsoft bingads microsoftads msads",
-    "twitter": "x twitterads xads",
-    "linkedin": "linkedinads",
-    "tiktok": "tiktokads",
-    "snapchat": "snap",
-}
-
-
 class ChannelRule(Block):
     channel: Text
     when: dict[TouchField, Pattern] = Field(min_length=1)
@@ -131,106 +121,84 @@ class SourceCategories(Block):
 
 
 class Thresholds(Block):
-    min_events: int = Field(100, ge=0)
+    min_events: int = Field(DEFAULTS["thresholds"]["min_events"], ge=0)
     """Volume tests skip days smaller than this."""
-    collapse_ratio: float = Field(0.5, ge=0, le=1)
+    collapse_ratio: float = Field(DEFAULTS["thresholds"]["collapse_ratio"], ge=0, le=1)
     """A day below this share of its expected events pages."""
-    band_low: float = Field(0.6, ge=0, le=1)
+    band_low: float = Field(DEFAULTS["thresholds"]["band_low"], ge=0, le=1)
     """A day below this share of its expected events warns."""
-    band_high: float = Field(2.0, ge=1)
+    band_high: float = Field(DEFAULTS["thresholds"]["band_high"], ge=1)
     """A day above this multiple of its expected events warns."""
-    spike_share: float = Field(0.1, ge=0, le=1)
+    spike_share: float = Field(DEFAULTS["thresholds"]["spike_share"], ge=0, le=1)
     """How far a share of faulty rows may rise above that of the 28 days before."""
-    max_pageviews: int = Field(1000, ge=1)
+    max_pageviews: int = Field(DEFAULTS["thresholds"]["max_pageviews"], ge=1)
     """A session with more warns."""
-    min_purchases: int = Field(10, ge=1)
+    min_purchases: int = Field(DEFAULTS["thresholds"]["min_purchases"], ge=1)
     """The fewest purchases that revenue tests judge a day by."""
-    faulty_purchase_share: float = Field(0.25, ge=0, le=1)
+    faulty_purchase_share: float = Field(
+        DEFAULTS["thresholds"]["faulty_purchase_share"], ge=0, le=1
+    )
     """A day with more of its purchases lacking an id, or an amount, warns."""
-    revenue_collapse_ratio: float = Field(0.1, ge=0, le=1)
+    revenue_collapse_ratio: float = Field(
+        DEFAULTS["thresholds"]["revenue_collapse_ratio"], ge=0, le=1
+    )
     """A day below this share of its expected revenue pages."""
 
 
 class Ga4Rules(MartRules, ListsBlock):
     """What dbt receives. A change makes the days that it shaped stale."""
 
-    session_max_midnights: int = Field(1, ge=0, le=7)
+    session_max_midnights: int = Field(DEFAULTS["session_max_midnights"], ge=0, le=7)
     """How many midnights a session may cross."""
-    engaged_seconds: int = Field(10, ge=0, le=86_400)
+    engaged_seconds: int = Field(DEFAULTS["engaged_seconds"], ge=0, le=86_400)
     """The engagement time that makes a session engaged."""
-    conversion_events: Names = ["purchase", "sign_up", "generate_lead"]
+    conversion_events: Names = DEFAULTS["conversion_events"]
     """The events that count as conversions. Case matters."""
-    purchase_events: Names = [
-        "purchase", "in_app_purchase", "app_store_subscription_convert",
-        "app_store_subscription_renew",
-    ]  # fmt: skip
+    purchase_events: Names = DEFAULTS["purchase_events"]
     """The events that count as purchases."""
-    background_events: Names = ["notification_receive", "notification_dismiss", "app_remove"]
+    background_events: Names = DEFAULTS["background_events"]
     """Events that neither start nor lengthen a session."""
-    session_id_from_user_property: bool = False
+    session_id_from_user_property: bool = DEFAULTS["session_id_from_user_property"]
     """Take a missing ga_session_id from the user property, which can outlive its session."""
-    last_non_direct_days: Days = 30
+    last_non_direct_days: Days = DEFAULTS["last_non_direct_days"]
     """How far back a direct session looks for a source to credit."""
-    look_back_days: Days = 90
+    look_back_days: Days = DEFAULTS["look_back_days"]
     """How far back a session looks for its device's user id."""
-    look_ahead_days: Days = 10
+    look_ahead_days: Days = DEFAULTS["look_ahead_days"]
     """How far ahead a session looks for its device's user id."""
-    repeat_days: Days = 90
+    repeat_days: Days = DEFAULTS["repeat_days"]
     """How long a transaction id that comes again counts as a repeat."""
-    repeats_within: Annotated[Literal["property", "stream"], BeforeValidator(lower_case)] = (
-        "property"
-    )
+    repeats_within: Uniqueness = DEFAULTS["repeats_within"]
     """Where a transaction id is unique."""
     own_domains: list[Domain] = []
     """Referrers that are your own, and so no source."""
-    payment_providers: Domains = [
-        "paypal.com", "stripe.com", "klarna.com", "adyen.com", "afterpay.com", "mollie.com",
-        "pay.google.com", "shop.app",
-    ]  # fmt: skip
+    payment_providers: Domains = DEFAULTS["payment_providers"]
     """Referrers that are a step of checkout, and so no source."""
-    sign_in_providers: Domains = [
-        "accounts.google.*", "accounts.youtube.com", "appleid.apple.com", "account.apple.com",
-        "idmsa.apple.com", "login.microsoftonline.com", "login.microsoft.com", "login.live.com",
-        "account.live.com", "login.windows.net", "b2clogin.com",
-    ]  # fmt: skip
+    sign_in_providers: Domains = DEFAULTS["sign_in_providers"]
     """Referrers that are a step of signing in, and so no source."""
-    source_from_referrer: bool = True
+    source_from_referrer: bool = DEFAULTS["source_from_referrer"]
     """A landing with no recorded source is a referral from its referrer."""
-    tags_in_fragment: bool = True
+    tags_in_fragment: bool = DEFAULTS["tags_in_fragment"]
     """Read UTMs and click ids after the # of a URL whose query has none."""
-    routes_in_fragment: bool = False
+    routes_in_fragment: bool = DEFAULTS["routes_in_fragment"]
     """Keep a route such as #/cart in page_path."""
-    click_ids_beat_utms: bool = True
+    click_ids_beat_utms: bool = DEFAULTS["click_ids_beat_utms"]
     """A click id overrules a tagged medium that is not a paid one."""
-    click_ids: Annotated[list[ClickId], Extendable] = [
-        ClickId(param="gclid", source="google", medium="cpc", referrers=["youtube"]),
-        ClickId(param="gbraid", source="google", medium="cpc"),
-        ClickId(param="wbraid", source="google", medium="cpc"),
-        ClickId(param="dclid", source="doubleclick", medium="cpm"),
-        ClickId(param="msclkid", source="bing", medium="cpc", referrers=["yahoo", "duckduckgo"]),
-        ClickId(param="ttclid", source="tiktok", medium="cpc"),
-        ClickId(param="twclid", source="twitter", medium="cpc", referrers=["t.co", "x.com"]),
-        ClickId(param="li_fat_id", source="linkedin", medium="cpc", referrers=["lnkd.in"]),
-        ClickId(param="sccid", source="snapchat", medium="cpc"),
-        ClickId(param="rdt_cid", source="reddit", medium="cpc"),
-        ClickId(param="epik", source="pinterest", medium="cpc"),
-        ClickId(param="yclid", source="yandex", medium="cpc", referrers=["ya.ru"]),
-    ]
+    click_ids: Annotated[list[ClickId], Extendable] = Field(
+        DEFAULTS["click_ids"], validate_default=True
+    )
     """URL params that stand for a source and a medium."""
-    source_aliases: Annotated[list[SourceAliases], Extendable] = [
-        SourceAliases(source=source, aliases=aliases.split())
-        for source, aliases in _ALIASES.items()
-    ]
+    source_aliases: Annotated[list[SourceAliases], Extendable] = Field(
+        DEFAULTS["source_aliases"], validate_default=True
+    )
     """The names of one ad platform, which meet each other's spend in fct_campaign_daily."""
     channel_rules: list[ChannelRule] = []
     """Channels of your own, tried before the built-in ones."""
-    bot_rules: EventRules = [{"browser": ".*(headless|bot|crawler|spider|lighthouse|phantomjs).*"}]
+    bot_rules: EventRules = DEFAULTS["bot_rules"]
     """Events that match every pattern of a rule are flagged as bots."""
-    internal_rules: EventRules = [{"traffic_type": "internal"}]
+    internal_rules: EventRules = DEFAULTS["internal_rules"]
     """The same, for your own traffic."""
-    strip_url_params: Names = [
-        "gclid", "gbraid", "wbraid", "dclid", "msclkid", "fbclid", "srsltid", "_ga", "_gl",
-    ]  # fmt: skip
+    strip_url_params: Names = DEFAULTS["strip_url_params"]
     """Params that are removed from URLs."""
     exclude_events: list[Name] = []
     """Events that are not loaded."""

@@ -3,13 +3,20 @@
 from collections import Counter
 from typing import Annotated, Any, Literal
 
+import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
+from latehits.resources import resource
 from latehits.settings.base import Block, Days, Name, Pattern, Text, lower_case, matching
+
+# They stand in the dbt project, because dbt run by hand needs them too.
+_PROJECT = yaml.safe_load((resource("dbt") / "dbt_project.yml").read_bytes())
+DEFAULTS: dict[str, Any] = _PROJECT["vars"]["latehits_defaults"]
 
 Currency = Annotated[
     str, matching(r"[A-Za-z]{3}", "a three-letter code such as USD"), AfterValidator(str.upper)
 ]
+Weekday = Annotated[Literal["sunday", "monday"], BeforeValidator(lower_case)]
 ItemField = Annotated[
     Literal["item_id", "item_name", "item_variant", "item_brand", "item_category"],
     BeforeValidator(lower_case),
@@ -27,23 +34,23 @@ ItemKey = Annotated[
 
 
 class Marts(Block):
-    attribution: bool = True
-    funnels: bool = True
-    traffic: bool = True
-    active_users: bool = True
-    cohorts: bool = True
-    items: bool = True
-    campaigns: bool = True
-    user_exports: bool = False
+    attribution: bool = DEFAULTS["marts"]["attribution"]
+    funnels: bool = DEFAULTS["marts"]["funnels"]
+    traffic: bool = DEFAULTS["marts"]["traffic"]
+    active_users: bool = DEFAULTS["marts"]["active_users"]
+    cohorts: bool = DEFAULTS["marts"]["cohorts"]
+    items: bool = DEFAULTS["marts"]["items"]
+    campaigns: bool = DEFAULTS["marts"]["campaigns"]
+    user_exports: bool = DEFAULTS["marts"]["user_exports"]
     """Load the users_ and pseudonymous_users_ shards that lie beside the events."""
 
 
 class Attribution(Block):
-    days: Days = 30
+    days: Days = DEFAULTS["attribution"]["days"]
     """How many dates before a conversion's own a session counts as a touch."""
-    half_life_days: float = Field(7, ge=0.01, le=730)
+    half_life_days: float = Field(DEFAULTS["attribution"]["half_life_days"], ge=0.01, le=730)
     """The age at which a touch has half the time-decay weight."""
-    credit_direct: bool = False
+    credit_direct: bool = DEFAULTS["attribution"]["credit_direct"]
     """Credit Direct sessions like any other. Otherwise only where the whole path is Direct."""
 
 
@@ -72,22 +79,17 @@ class Funnel(Block):
     """A step may be stamped this long before the one that it follows."""
 
 
-_CHECKOUT = ("view_item", "add_to_cart", "begin_checkout", "purchase")
-
-
 class MartRules(Block):
     marts: Marts = Field(default_factory=Marts)
     """Switches each group of marts on or off. One that is off costs nothing."""
     attribution: Attribution = Field(default_factory=Attribution)
-    funnels: list[Funnel] = Field(
-        [Funnel(name="checkout", steps=[Step(event=each) for each in _CHECKOUT])], max_length=20
-    )
+    funnels: list[Funnel] = Field(DEFAULTS["funnels"], max_length=20, validate_default=True)
     """The funnels of fct_funnel_daily. A list replaces the default."""
-    week_starts_on: Annotated[Literal["sunday", "monday"], BeforeValidator(lower_case)] = "sunday"
+    week_starts_on: Weekday = DEFAULTS["week_starts_on"]
     """For active users and cohorts."""
-    item_key: ItemKey = Field(["item_id"], min_length=1)
+    item_key: ItemKey = Field(DEFAULTS["item_key"], min_length=1)
     """The fields that make two items the same in fct_item_daily."""
-    currency: Currency = "USD"
+    currency: Currency = DEFAULTS["currency"]
     """The reporting currency: that of each `_base` column, and of amounts that name none."""
 
     @field_validator("funnels")

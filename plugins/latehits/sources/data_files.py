@@ -91,15 +91,23 @@ def unreadable(file: Path, error: Exception) -> Unfit:
             f"Cannot read {error.filename or file}: {os.strerror(error.errno)}."
             " Fix that, or move it out of the folder."
         )
-    if "maximum_object_size" in str(error):
-        return Unfit(
-            f"{file} holds a record of more than {LARGEST_RECORD_MB} MB, the limit for JSON."
-            " Take that line out, or extract the table as Parquet."
-        )
+    if is_too_long(error):
+        return too_long(file)
     cause = str(error).partition("\n")[0].replace(str(file), file.name).strip()[:_LONGEST_CAUSE]
     return Unfit(
         f"Cannot read {file} as Parquet or as JSON with one record a line ({cause})."
         " Extract it again, or remove it from the folder."
+    )
+
+
+def is_too_long(error: Exception) -> bool:
+    return "maximum_object_size" in str(error)
+
+
+def too_long(file: Path) -> Unfit:
+    return Unfit(
+        f"{file} has a line of over {LARGEST_RECORD_MB} MB, the limit for text."
+        " Take that line out, or save the rows as Parquet."
     )
 
 

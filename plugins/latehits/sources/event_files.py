@@ -6,6 +6,7 @@ dbt/macros/dialect/arrivals_duckdb.sql reads them with the same options, and dat
 import gzip
 import logging
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -13,7 +14,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from latehits.settings.layout import Layout, located
-from latehits.sources.data_files import LARGEST_RECORD_MB, Unfit, format_of, query_file
+from latehits.sources.data_files import (
+    LARGEST_RECORD_MB,
+    Unfit,
+    format_of,
+    is_too_long,
+    query_file,
+    too_long,
+)
 from latehits.sources.dated_rows import FILES_REMEMBERED, DatedRows, Part, emptied
 
 log = logging.getLogger(__name__)
@@ -69,7 +77,9 @@ def _examined(
         if columns and (missing := layout.lacking(columns, only_required=True)):
             raise Unfit(f"{file} {missing} Or move the file out of the folder.")
         return form, columns, _days(file, form, columns, layout, size_and_time) if columns else []
-    except (duckdb.Error, EOFError, gzip.BadGzipFile) as error:
+    except (duckdb.Error, EOFError, gzip.BadGzipFile, zlib.error) as error:
+        if is_too_long(error):
+            raise too_long(file) from None
         said = " ".join(line for line in str(error).splitlines()[:3] if "Original" not in line)
         raise Unfit(
             f"Cannot read {file} ({said[:_LONGEST_CAUSE].strip()}). Export it again, as Parquet or"
@@ -86,7 +96,7 @@ def _form(file: Path, layout: Layout) -> str:
         lines = iter(lambda: stream.readline(_LONGEST_LINE), b"")
         line = next((each for each in lines if each.strip() or len(each) == _LONGEST_LINE), b"")
     if len(line) == _LONGEST_LINE and not line.startswith(b"[{"):  # Unless it is a list of records.
-        raise Unfit(f"{file} has a line of over {LARGEST_RECORD_MB} MB, the limit. Take it out.")
+        raise too_long(file)
     if not line:
         return ""
     if line.startswith((b"\xff\xfe", b"\xfe\xff")):

@@ -9,7 +9,7 @@ from pathlib import Path
 from latehits.dates import parse_day
 from latehits.errors import BadInput
 from latehits.shards import Shard, best_per_day, fingerprint_of, part
-from latehits.sources.data_files import content_of, entries_of, unlistable
+from latehits.sources.data_files import content_of, entries_of, files_within, unlistable
 
 # The plain names of GA4 shards, for a pipeline of your own. The built-in one uses `ExportFolder`.
 GA4_SHARD_FILE = (
@@ -52,6 +52,6 @@ def _shard(day: date, kind: str, files: list[Path]) -> Shard:
         (file.name, stat.st_size, stat.st_mtime_ns) for file in files for stat in [file.stat()]
     ]
     size = sum(size for _, size, _ in facts)
-    parts = dict(part(file.name, content_of(file)) for file in files)
+    parts = dict(part(file.name, [*map(content_of, files_within(file))]) for file in files)
     names = tuple(map(str, files))
     return Shard(day, kind, fingerprint_of(facts), size, files[0].name, files=names, parts=parts)
