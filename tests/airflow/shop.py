@@ -3,8 +3,6 @@
 from tests.support.events import page_view, write_shard
 from tests.support.orders import ago
 
-ERROR = "Runtime Error in model stg_ga4__events"
-
 
 def write_day(folder, days_ago, *extra):
     rows = [page_view(f"{ago(days_ago)} 12:00", session=days_ago), *extra]

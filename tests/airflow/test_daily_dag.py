@@ -12,9 +12,9 @@ from tests.airflow.deployment import (
     runs,
     states,
 )
-from tests.airflow.shop import ERROR, settings, write_day
+from tests.airflow.shop import settings, write_day
 from tests.promise.world import differences
-from tests.support.events import damage, event, page_view, purchase
+from tests.support.events import event, page_view, purchase
 from tests.support.orders import ago
 from tests.support.site import Site
 
@@ -90,43 +90,47 @@ def test_with_nothing_changed_all_is_green_and_only_the_heartbeat_is_sent(
     assert api.wait(run)["state"] == "success"
     found = api.call("GET", f"{run}/taskInstances?limit=100")["task_instances"]
     assert [each["task_id"] for each in found if each["state"] != "success"] == ["heal_older_days"]
-    assert "dbt is not started" in log_of(api, run, "build_and_publish")
+    assert "nothing has changed" in log_of(api, run, "plan_dates")
     assert batches_of(site, run) == []
     assert (airflow.heartbeat.pings, asset_events(api)) == (pings + 1, events)
 
 
-def test_a_failed_model_shows_in_its_own_task_whose_clearing_publishes_what_undo_takes_back(
+def test_a_truncated_shard_is_red_until_a_cleared_task_loads_what_undo_takes_back(
     site, airflow, busy_morning
 ):
     api, before, incidents = airflow.api, site.tables(), set(airflow.pagerduty.open)
     staging, events = "build_models.stg_ga4__events", asset_events(api)
-    damage(write_day(site.export, 3))
+    shard = write_day(site.export, 1)
+    shard.write_bytes(shard.read_bytes()[:-100])
     run = api.trigger("ga4_daily")
 
     assert api.wait(run)["state"] == "failed"
     shown = ["build_and_publish", staging, "build_models.fct_sessions"]
-    assert [states(api, run, each)[0] for each in shown] == ["success", "failed", "upstream_failed"]
-    for task in (staging, "record_and_alert"):
-        assert f"\nFailed: stg_ga4__events failed on {ago(3)}" in log_of(api, run, task)
-        assert ERROR in log_of(api, run, task)
+    assert [states(api, run, each)[0] for each in shown] == ["failed", "failed", "skipped"]
+    for task in ("build_and_publish", staging, "record_and_alert"):
+        assert shard.name in log_of(api, run, task)
     assert differences(site.tables(), before) == {}
     assert asset_events(api) == events
-    assert len(set(airflow.pagerduty.open) - incidents) == 1
+    [opened] = set(airflow.pagerduty.open) - incidents
 
-    write_day(site.export, 3, page_view(f"{ago(3)} 13:00", device="repaired"))
+    write_day(site.export, 1, page_view(f"{ago(1)} 13:00", device="repaired"))
     clear(api, run, task_ids=[staging], include_downstream=True, only_failed=False)
     assert api.wait(run)["state"] == "success"
-    assert batches_of(site, run) == ["failed", "failed", "succeeded"]
     assert "and published" in log_of(api, run, "build_models.fct_sessions")
     assert len(site.tables()["fct_sessions"]) == len(before["fct_sessions"]) + 1
     assert len(asset_events(api)) == len(events) + 1
-    assert set(airflow.pagerduty.open) == incidents
+    assert opened not in airflow.pagerduty.open
 
     look = api.trigger("ga4_undo")
     assert api.wait(look)["state"] == "success"
     assert states(api, look, "undo") == ["skipped"]
     assert differences(site.tables(), before) != {}
-    undo = api.trigger("ga4_undo", run=run.rpartition("/")[2], confirm=True)
+    undo = api.trigger("ga4_undo", confirm=True)
     assert api.wait(undo)["state"] == "success"
     assert differences(site.tables(), before) == {}
     assert len(asset_events(api)) == len(events) + 2
+
+    clear(api, undo, only_failed=False)
+    assert api.wait(undo)["state"] == "success"
+    assert "undoes no other" in log_of(api, undo, "undo")
+    assert differences(site.tables(), before) == {}

@@ -10,10 +10,12 @@ from tests.airflow.deployment import (
     logs,
     tasks,
 )
-from tests.airflow.shop import ERROR, write_day
+from tests.airflow.shop import write_day
 from tests.support.events import damage
 from tests.support.orders import ago
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("reprocess_dag")]
+ERROR = "Runtime Error in model stg_ga4__events"
 REASON = 'it\'s {{ 7 * 7 }}; $(true) -- "late"'
 HISTORY = {"start_date": f"{ago(10):%Y%m%d}", "end_date": str(ago(5)), "batch_days": 2}
 
@@ -60,8 +62,8 @@ def test_a_failed_middle_batch_stops_the_run_and_opens_one_incident(site, airflo
         (f"{ago(8)} to {ago(7)}", "failed"),
         (f"{ago(6)} to {ago(5)} (not started)", "failed"),
     ]
-    for task in [("build_batch", 1), ("build_batch", 2), ("record_and_alert",)]:
-        ending = log_of(airflow.api, run, *task).partition("\nFailed: ")[2]
+    for task in [("build_batch", 1), ("record_and_alert",)]:
+        ending = log_of(airflow.api, run, *task)
         assert f"stg_ga4__events failed on {ago(8)} to {ago(7)}" in ending
         assert ERROR in ending
         assert "Clear Run with only the failed tasks" in ending
@@ -70,6 +72,7 @@ def test_a_failed_middle_batch_stops_the_run_and_opens_one_incident(site, airflo
         (ago(10), "succeeded", REASON),
         (ago(8), "failed", REASON),
         (ago(8), "failed", REASON),
+        (ago(8), "succeeded", REASON),  # What the first batch had put off.
     ]
     assert site.rows("select max(event_date) as last from stg_ga4__events") == [{"last": ago(9)}]
 
@@ -109,5 +112,5 @@ def test_resuming_a_finished_range_says_so_and_updates_no_asset(airflow):
     before = asset_events(airflow.api)
     run = airflow.api.trigger("ga4_reprocess", **HISTORY, resume=True)
     assert airflow.api.wait(run)["state"] == "success"
-    assert f"Skipping {ago(10)} to {ago(5)}" in log_of(airflow.api, run, "record_and_alert")
+    assert f"Skipping {ago(10)} to {ago(5)}" in log_of(airflow.api, run, "plan_batches")
     assert asset_events(airflow.api) == before

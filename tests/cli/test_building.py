@@ -11,7 +11,7 @@ import pytest
 
 from tests.promise.world import day
 from tests.support.events import damage, page_view, write_shard
-from tests.support.site import Site
+from tests.support.site import COMPILED, NO_MARTS, Site
 
 from .calling import latehits
 
@@ -29,9 +29,13 @@ def site(tmp_path):
     return site
 
 
-def test_with_no_settings_file_a_failure_exits_1_and_prints_the_command_that_goes_on(tmp_path):
+def test_with_no_settings_file_a_failure_exits_1_and_prints_the_command_that_goes_on(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LATEHITS_COMPILED_DIR", str(COMPILED))
+    monkeypatch.setenv("LATEHITS_GA4__MARTS", json.dumps(NO_MARTS))
     export = tmp_path / "it's my [export]"
-    shards = [write_day(export, number) for number in range(3)]
+    shards = [write_day(export, number) for number in range(2)]
     damage(shards[1])
 
     def process(*words):
@@ -39,10 +43,10 @@ def test_with_no_settings_file_a_failure_exits_1_and_prints_the_command_that_goe
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
 
     where = ["--export", export.name, "--warehouse", "w.duckdb"]
-    failed = process("reprocess", "20240220", "2024-02-22", "--batch-days", "1", *where)
+    failed = process("reprocess", "20240220", "2024-02-21", "--batch-days", "1", *where)
     assert failed.returncode == 1
     assert "stg_ga4__events failed on 2024-02-21" in failed.stderr
-    assert "Stopped at batch 2 of 3" in failed.stdout
+    assert "Stopped at batch 2 of 2" in failed.stdout
 
     write_day(export, 1)
     resumed = process(*shlex.split(failed.stderr.splitlines()[-1])[1:])
@@ -50,9 +54,9 @@ def test_with_no_settings_file_a_failure_exits_1_and_prints_the_command_that_goe
     assert "Skipping 2024-02-20: finished by an earlier attempt." in resumed.stdout
     assert " fct_sessions: " in resumed.stderr
     assert "semaphore" not in resumed.stderr
-    assert "[1/2] 2024-02-21: 1 rows" in resumed.stdout
-    assert "Built 2 day(s)" in resumed.stdout
-    assert "2 rows, after dropping 2 duplicates" in resumed.stdout
+    assert "[1/1] 2024-02-21: 1 rows" in resumed.stdout
+    assert "Built 1 day(s)" in resumed.stdout
+    assert "1 rows, after dropping 1 duplicates" in resumed.stdout
 
 
 @pytest.mark.parametrize(

@@ -198,17 +198,19 @@ def test_brief_readers_fail_no_build_and_the_published_copy_can_always_be_read(s
     seen = {}
 
     def look():
-        """From another process, while this one holds the file as a build does."""
+        seen["status"] = json.loads(site.cli("status", "--json").stdout)["pipelines"][0]
+        with duckdb.connect(site.folder / "w.duckdb.published/w.duckdb", True) as copy:
+            seen["polled"] = copy.execute(polled).fetchall()
+
+    def look_while_the_file_is_held():
         with site.pipeline().warehouse._file.connect(read_only=False):
-            seen["status"] = json.loads(site.cli("status", "--json").stdout)["pipelines"][0]
-            with duckdb.connect(site.folder / "w.duckdb.published/w.duckdb", True) as copy:
-                seen["polled"] = copy.execute(polled).fetchall()
+            look()
 
     polled = "select count(*) from recent where user_pseudo_id = 'polled'"
     restate(site, LAST, visit(LAST, "polled"))
     with subprocess.Popen([sys.executable, "-c", POLLER, site.warehouse]) as poller:
         try:
-            run_daily(watched(site, look)[0], day(LAST))
+            run_daily(watched(site, look_while_the_file_is_held)[0], day(LAST))
         finally:
             poller.kill()
     assert (seen["status"]["up_to_date"], seen["polled"]) == (False, [(0,)])

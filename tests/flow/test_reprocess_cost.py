@@ -35,4 +35,3 @@ def test_each_date_is_written_about_once_and_all_history_once(tmp_path):
     assert round(writes["stg_ga4__events"], 6) == 1
     assert 1 < writes["fct_sessions"] <= 1.5
     assert not published(plans[-1]).days_to_build(loaded.graph.models, is_named=True)
-    print({name: round(count, 2) for name, count in writes.items()})

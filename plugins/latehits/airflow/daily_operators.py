@@ -16,8 +16,9 @@ from latehits.airflow.task_states import task_states
 from latehits.dates import as_ranges, days_in, in_words
 from latehits.pipeline import Pipeline
 from latehits.plan.batches import recent_batch
+from latehits.plan.state import State
 from latehits.run.attempt import Attempting
-from latehits.run.outcome import has_published, of_batch
+from latehits.run.outcome import of_batch
 from latehits.run.run import Run
 
 PLAN = "plan_dates"
@@ -65,7 +66,7 @@ class BuildOperator(RunOperator):
         run = self.run_in(context, _NEXT_TASK_SECONDS)
         with run.turn():
             self.build(context, run)
-            state = run.note_unreadable(run.state())
+            state = run.state()
             self.fail_on(context, run, state, run.troubles(state))
 
     def build(self, context: Context, run: Run, again: Sequence[str] = ()) -> Report:
@@ -77,14 +78,8 @@ class BuildOperator(RunOperator):
             attempts = [run.build(each) for each in ([batch] if batch else run.batches(state))]
         for each in attempts:
             self.say(each.record.error or f"Published {of_batch(each.record)}.")
-        fared = _fared(attempts[0]) if attempts else {}
-        has_failed = any(
-            each.record.failures and not has_published(each.state, run.caller.id)
-            for each in attempts
-        )
-        unchanged = "Nothing that it is made from has changed, so it was not built."
-        others = {name: ["skipped" if has_failed else "success", unchanged] for name in models}
-        report = Report(others | fared, _clears(context), time.time())
+        state = run.note_unreadable(run.state())
+        report = Report(_fared(run, state, models, attempts), _clears(context), time.time())
         context["ti"].xcom_push(_REPORT, asdict(report))
         return report
 
@@ -160,21 +155,27 @@ class HealOperator(TriggerDagRunOperator):
         super().execute(context)
 
 
-def _fared(attempt: Attempting) -> dict[str, list[str]]:
-    record, results = attempt.record, attempt.building.outcome.results
-    fared = {}
-    for name in (each.name for each in attempt.building.plan.models):
-        if name in attempt.published:
-            seconds = results[name].seconds
-            fared[name] = [
-                "success",
-                f"Built for {record.dates} in {seconds:.1f} s, and published.",
-            ]
-        else:
-            fared[name] = ["skipped", f"Not published. {record.error}"]
-    for each in attempt.building.failures:
-        fared[each.model] = ["failed", each.sentence(record.dates)]
-    return fared
+def _fared(
+    run: Run, state: State, models: Sequence[str], attempts: Sequence[Attempting]
+) -> dict[str, list[str]]:
+    """Nothing is green that the run has left behind."""
+    failed = {
+        failure["model"]: ["failed", str(each.error)]
+        for each in run.troubles(state)
+        for failure in each.failures
+    }
+    fared = {name: ["success", "Nothing that it is made from has changed."] for name in models}
+    for name in state.graph.downstream(failed):
+        fared[name] = ["skipped", f"Not published: {', '.join(failed)} failed."]
+    for each in attempts:
+        for name in (model.name for model in each.building.plan.models):
+            if name in each.published:
+                seconds = each.building.outcome.results[name].seconds
+                built = f"Built for {each.record.dates} in {seconds:.1f} s, and published."
+                fared[name] = ["success", built]
+            else:
+                fared[name] = ["skipped", f"Not published. {each.record.error}"]
+    return fared | failed
 
 
 def _clears(context: Context) -> int:
