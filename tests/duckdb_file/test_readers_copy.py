@@ -120,6 +120,10 @@ def test_it_follows_tables_that_others_write_however_they_are_declared(file):
         create table m (id int primary key references z (id));
         create table a (id int references m (id));
         create view seen as from z join m using (id) join a using (id);
+        create type mood as enum ('glad'); create sequence ids; create macro one() as 1;
+        create table keyed (id int primary key default nextval('ids'), how mood);
+        create index by_mood on keyed (how); insert into keyed (how) values ('glad');
+        create table gone (n int); create view broken as from gone; drop table gone;
         insert into z values (1), (2); insert into m values (1), (2); insert into a values (1)
     """)
     merged = WrittenTable(table_schema="main", table_name="mart", model="mart", is_in_place=True)

@@ -2,10 +2,9 @@
 
 import pytest
 
-from tests.models.building import build
-from tests.erase_and_preview.shop import ROWS
+from tests.erase_and_preview.shop import ROWS, built
 
 
 @pytest.fixture(scope="package")
 def shop(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("shop"), ROWS)
+    return built(tmp_path_factory.mktemp("shop"), ROWS)

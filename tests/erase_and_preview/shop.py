@@ -1,10 +1,13 @@
 """Four days of a shop, small enough to count by eye."""
 
+import json
+
 import duckdb
 
 from tests.cli.calling import latehits
-from tests.models.building import at
-from tests.support.events import event, item, page_view, purchase
+from tests.models.building import at, on
+from tests.support.events import event, item, page_view, purchase, write_days
+from tests.support.site import NO_MARTS, Site
 
 ANN, PHONE, LAPTOP = "ann-secret", "phone-secret", "laptop-secret"
 FROM_BING = "/?utm_source=bing&utm_medium=organic"
@@ -27,6 +30,23 @@ OTHERS = [
     purchase(at(4), "t1", 30.0, device="bobs", session=4),
 ]
 ROWS = ANNS + OTHERS
+# Of days before and after the events.
+USER_EXPORTS = {
+    "users_20240227.json": ("user_id", [ANN, "bob"]),
+    "pseudonymous_users_20240306.json": ("pseudo_user_id", [PHONE, "cys"]),
+}
+GA4 = {"marts": NO_MARTS | {"user_exports": True}}
+
+
+def built(folder, rows):
+    """With the user exports of those who have rows."""
+    site = Site(folder, ga4=GA4)
+    write_days(site.export, rows)
+    for name, (column, ids) in USER_EXPORTS.items():
+        lines = [json.dumps({column: each}) for each in ids if repr(each) in repr(rows)]
+        (site.export / name).write_text("\n".join(lines))
+    site.reprocess(on(1), on(4))
+    return site
 
 
 def call(site, *arguments):
@@ -38,6 +58,7 @@ def everything(path):
     with duckdb.connect(path, read_only=True) as db:
         names = db.sql(
             "select table_schema || '.' || table_name from information_schema.tables"
+            " where table_name != 'journal'"
         ).fetchall()
         return {
             name: sorted(row for (row,) in db.sql(f"select to_json(t) from {name} as t").fetchall())

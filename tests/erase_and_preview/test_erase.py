@@ -1,21 +1,29 @@
-"""`latehits erase`, with real dbt on DuckDB."""
+"""`latehits erase`, on the built-in models."""
 
-import json
 from unittest.mock import patch
 
 import pytest
 
-from latehits.run.flow.batch import Batch
 from latehits.run.status import status_of
-from tests.models.building import at, build, copy_of, on, values
+from tests.erase_and_preview.shop import (
+    ANN,
+    ANNS,
+    GA4,
+    LAPTOP,
+    OTHERS,
+    PHONE,
+    built,
+    call,
+    everything,
+    holders,
+)
+from tests.models.building import at, copy_of, on, values
 from tests.promise.world import differences
-from tests.support.events import by_day, page_view, write_days, write_shard
-from tests.support.records import day, record
+from tests.support.events import by_day, page_view, write_shard
+from tests.support.records import CASE_SETTINGS, day, record, write_days
 from tests.support.site import Site
-from tests.telemetry.building import telemetry_site
-from tests.erase_and_preview.shop import ANN, ANNS, LAPTOP, OTHERS, PHONE, call, everything, holders
 
-LIST = {"main.ops_erasures"}
+LIST = {"main_ops.ops_erasures"}
 # They alone count what a shard held.
 COUNTING = ("stg_ga4__events", "int_ga4__daily_counts")
 
@@ -34,15 +42,16 @@ def without_counts(site):
 
 @pytest.fixture(scope="module")
 def never_there(tmp_path_factory):
-    return without_counts(build(tmp_path_factory.mktemp("never"), OTHERS))
+    return without_counts(built(tmp_path_factory.mktemp("never"), OTHERS))
 
 
 @pytest.fixture(scope="module")
 def erased(shop, tmp_path_factory):
     """Rows are kept for undo, day 1's shard has expired, and day 2's is restated but not loaded."""
     folder = tmp_path_factory.mktemp("erased")
-    site = copy_of(shop, folder, duckdb={"path": folder / "w.duckdb", "published_copy": True})
-    site.reprocess(on(3), on(3))
+    site = copy_of(shop, folder, ga4=GA4)
+    site.reprocess(on(3), on(3), select="fct_sessions")
+    (site.export / "users_20240227.json").unlink()
     (site.export / "events_20240301.parquet").unlink()
     restated = site.export / "events_20240302.parquet"
     loaded = restated.rename(folder / "loaded")
@@ -58,18 +67,20 @@ def test_the_tables_equal_those_of_an_export_that_never_had_the_user(erased, nev
     site, _ = erased
     assert differences(without_counts(site), never_there) == {}
     assert values(site, "select revenue_usd from fct_transactions") == [30.0]
+    exported = "select coalesce(user_id, user_pseudo_id) from dim_user_exports order by 1"
+    assert values(site, exported) == ["bob", "cys"]
     assert is_up_to_date(site)
 
 
 def test_the_list_alone_holds_the_ids(erased):
     site, called = erased
     assert holders(site.warehouse, "secret") == LIST
-    assert holders(site.pipeline().warehouse.published_copy, "secret") == LIST
-    assert values(site, "select kind, id from ops_erasures order by all") == [
-        ("device", LAPTOP), ("device", PHONE), ("user", ANN),
+    assert b"secret" not in site.pipeline().warehouse.copy.path.read_bytes()
+    assert values(site, "select kind, id from main_ops.ops_erasures order by all") == [
+        ("anonymous", LAPTOP), ("anonymous", PHONE), ("user", ANN),
     ]  # fmt: skip
     assert "secret" not in called.out + called.err
-    assert "5 staged row(s) on 3 day(s)" in called.out
+    assert "7 staged row(s) on 5 day(s)" in called.out
 
 
 def test_the_erased_rows_are_counted_with_their_copies(erased):
@@ -84,7 +95,7 @@ def test_neither_it_nor_an_earlier_run_can_be_undone(erased):
     site, _ = erased
     assert "an erasure is for good" in call(site, "undo", "--yes").err
     [earlier] = values(site, f"select run_id from ops_batches where start_date = '{on(3)}'")
-    assert "dropped the rows kept until then" in call(site, "undo", earlier, "--yes").err
+    assert "dropped its kept rows" in call(site, "undo", earlier, "--yes").err
 
 
 def test_erasing_again_builds_nothing(erased):
@@ -95,7 +106,7 @@ def test_erasing_again_builds_nothing(erased):
 
 
 def test_no_reprocess_brings_them_back_nor_a_return_on_a_new_device(erased, tmp_path):
-    site = copy_of(erased[0], tmp_path)
+    site = copy_of(erased[0], tmp_path, ga4=GA4)
     before = site.tables()
     write_shard(site.export, on(1), by_day(ANNS + OTHERS)[on(1)])
     returning = [
@@ -116,35 +127,8 @@ def test_a_dry_run_and_a_refusal_write_nothing(shop):
     assert "1 of the 2 id(s) given are in no staged row" in dry.out
     with patch("typer.confirm", return_value=False):
         assert erase(shop).status == 2
+    assert erase(shop, "--property", "a", "--all-properties").status == 2
     assert everything(shop.warehouse) == before
-
-
-def test_after_a_kill_the_daily_run_finishes_it_and_keeps_nothing(shop, never_there, tmp_path):
-    site = copy_of(shop, tmp_path)
-    (site.export / "events_20240301.parquet").unlink()
-    with patch.object(Batch, "carry_out", side_effect=SystemExit(137)):
-        assert erase(site, "--yes").status == 137
-    assert not is_up_to_date(site)
-
-    site.run(on(4))
-    assert differences(without_counts(site), never_there) == {}
-    assert holders(site.warehouse, "secret") == LIST
-    assert is_up_to_date(site)
-    assert "while an erasure is unfinished" in call(site, "undo", "--yes").err
-
-
-def test_a_blocking_test_that_stops_it_says_so_and_the_same_command_finishes_it(shop, tmp_path):
-    site = copy_of(shop, tmp_path, ga4={"test_levels": {"repeat_with_other_amount": "block"}})
-    arguments = "erase", "--device-id", LAPTOP, "--yes"
-    stopped = call(site, *arguments)
-    assert stopped.status == 1
-    assert "NOT finished" in stopped.err
-    assert not is_up_to_date(site)
-
-    site.configure()
-    assert call(site, *arguments).status == 0
-    assert holders(site.warehouse, LAPTOP) == LIST
-    assert values(site, f"select count(*) from stg_ga4__events where user_id = '{ANN}'") == [2]
 
 
 def test_a_telemetry_device_goes_and_a_record_falls_back_to_its_other_version(tmp_path):
@@ -155,9 +139,9 @@ def test_a_telemetry_device_goes_and_a_record_falls_back_to_its_other_version(tm
         record(None, created=2, device="secret"),
     ]
     staying = [record("other", battery=2), record("moved", created=0, inserted=2, battery=3)]
-    site = telemetry_site(tmp_path / "live", gone + staying)
-    twin = telemetry_site(tmp_path / "twin", staying)
-    for each in (site, twin):
+    site, twin = (Site(tmp_path / n, name="telemetry", telemetry=CASE_SETTINGS) for n in "ab")
+    for each, rows in [(site, gone + staying), (twin, staying)]:
+        write_days(each.export, rows)
         each.reprocess(day(1), day(3))
     (site.export / f"{day(1)}.parquet").unlink()
 
@@ -169,28 +153,7 @@ def test_a_telemetry_device_goes_and_a_record_falls_back_to_its_other_version(tm
     assert differences(site.tables(), twin.tables()) == {}
 
 
-def test_user_exports_lose_the_user_and_her_devices_on_days_without_events_too(tmp_path):
-    site = Site(tmp_path, ga4={"marts": {"user_exports": True}})
-    write_days(site.export, ANNS + OTHERS)
-    shards = {
-        "users_20240227.json": [{"user_id": ANN}, {"user_id": "bob"}],
-        "pseudonymous_users_20240306.json": [{"pseudo_user_id": PHONE}, {"pseudo_user_id": "cys"}],
-    }
-    for name, rows in shards.items():
-        (site.export / name).write_text("\n".join(map(json.dumps, rows)))
-    site.reprocess(on(1), on(4))
-    assert "main.dim_user_exports" in holders(site.warehouse, "secret")
-    (site.export / "users_20240227.json").unlink()
-
-    assert erase(site, "--yes").status == 0
-    assert holders(site.warehouse, "secret") == LIST
-    assert values(
-        site, "select coalesce(user_id, user_pseudo_id) from dim_user_exports order by 1"
-    ) == ["bob", "cys"]
-    assert is_up_to_date(site)
-
-
 def test_every_model_that_stages_a_source_says_where_its_ids_are(shop):
-    staging = [each for each in shop.pipeline().graph.models.values() if each.keeps_rows]
-    assert staging
+    staging = shop.pipeline().graph.staging
+    assert len(staging) == 2
     assert all({"user", "device"} <= set(each.erasure) for each in staging)

@@ -150,6 +150,17 @@ def test_wherever_it_is_killed_the_next_daily_run_finishes_it(one, step):
     assert one.status().is_up_to_date
 
 
+def test_a_blocking_test_that_stops_it_says_so_and_the_same_command_finishes_it(one):
+    one.write(6, "phone,1,,anns-phone", "phone,1,ann-id,twice", "a,1,,twice", "b,1,,twice")
+    one.run()
+    with pytest.raises(LatehitsError, match=r"(?s)page_once.*still hold the ids"):
+        one.erase("ann-id", test_levels={"page_once": "block"})
+    assert not one.status().is_up_to_date
+    one.erase("ann-id")
+    assert one.pages(one.copy) == [*STAYING, "twice", "twice"]
+    assert one.files_with("anns-") == []
+
+
 def test_removed_models_lose_her_too_and_a_table_that_cannot_stops_success(customized, tmp_path):
     site = customized.copied_to(tmp_path)
     site.custom = {}

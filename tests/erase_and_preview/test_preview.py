@@ -4,10 +4,16 @@ from unittest.mock import patch
 
 import pytest
 
+from latehits.cli.building import run_preview
+from latehits.dates import DateRange
+from latehits.errors import LatehitsError
+from latehits.plan.request import Request
 from latehits.warehouses.duckdb import DuckDBWarehouse
+from tests.duckdb_file.test_readers_copy import held_open
+from tests.erase_and_preview.shop import FROM_PAPER, GA4, ROWS, call, everything
 from tests.models.building import at, copy_of, on
 from tests.support.events import by_day, page_view, write_shard
-from tests.erase_and_preview.shop import FROM_PAPER, ROWS, call, everything
+from tests.support.small import Small, day
 
 CHANGED = {
     "conversion_events": ["purchase", "begin_checkout", "begin_chekout"],
@@ -32,7 +38,7 @@ def cells(text, label):
 @pytest.fixture(scope="module")
 def previewed(shop, tmp_path_factory):
     """Day 2 is restated with one session more and one less, and the settings have changed."""
-    site = copy_of(shop, tmp_path_factory.mktemp("previewed"), ga4=CHANGED)
+    site = copy_of(shop, tmp_path_factory.mktemp("previewed"), ga4=GA4 | CHANGED)
     rows = [row for row in by_day(ROWS)[on(2)] if row["user_pseudo_id"] != "cys"]
     write_shard(site.export, on(2), [*rows, page_view(at(2), FROM_PAPER, device="dis")])
     before = everything(site.warehouse)
@@ -45,7 +51,12 @@ def test_it_leaves_every_table_and_the_ledger_as_they_were(previewed):
     site, before, text = previewed
     assert before["main.ops_repeat_with_other_amount"]
     assert everything(site.warehouse) == before
+    assert list(site.folder.glob("*.work/previews/*")) == []
     assert "It costs a build" in text
+
+
+def test_it_lists_only_the_dates_that_have_data(previewed):
+    assert "By channel, before -> after, on 2024-03-01 to 2024-03-04:" in previewed[-1]
 
 
 def test_it_names_the_changed_settings_and_what_matches_nothing(previewed):
@@ -73,13 +84,35 @@ def test_it_counts_rows_and_channels(previewed):
     assert cells(text, "All channels") == "7 2 -> 3 70.00"
 
 
-def test_it_says_that_a_blocking_test_would_stop_the_reprocess(shop, tmp_path):
-    site = copy_of(shop, tmp_path, ga4={"test_levels": {"repeat_with_other_amount": "block"}})
-    before = everything(site.warehouse)
-    called = preview(site)
+@pytest.mark.parametrize("options", [(), ("--only-outstanding",)])
+def test_a_truncated_shard_fails_it_by_name(shop, tmp_path, options):
+    site = copy_of(shop, tmp_path, ga4=GA4)
+    shard = site.export / "events_20240304.parquet"
+    shard.write_bytes(shard.read_bytes()[:-100])
+    called = preview(site, *options)
     assert called.status == 1
-    assert "The reprocess would fail.\nrepeat_with_other_amount: 1 rows fail" in called.err
-    assert everything(site.warehouse) == before
+    assert "The reprocess would fail." in called.err
+    assert shard.name in called.err
+    assert "up to date" not in called.out
+
+
+def test_it_runs_beside_a_build_without_the_erased_and_says_what_would_block(tmp_path, capsys):
+    site = Small(tmp_path)
+    site.write(9, "a,1,ann,hers", "b,1,,once")
+    site.erase("ann")
+    site.run()
+    site.write(9, "a,1,ann,hers", "b,1,,once", "b,1,,twice", "c,1,,twice")
+    pipeline, before = site.pipeline(test_levels={"page_once": "block"}), site.copy.read_bytes()
+    lease = pipeline.warehouse.lease("small")
+    assert lease.try_acquire()
+    with (
+        held_open(site.file, read_only=False),
+        pytest.raises(LatehitsError, match=r"The reprocess would fail.\npage_once: 1 rows fail"),
+    ):
+        run_preview(pipeline, Request(DateRange(day(9), day(9))))
+    lease.release()
+    assert cells(capsys.readouterr().out, "staged") == "2 0 -"
+    assert (site.pages(), site.copy.read_bytes()) == (["once"], before)
 
 
 def test_what_cannot_be_previewed_is_refused_before_any_build(shop):

@@ -4,6 +4,7 @@ import pytest
 
 from latehits.project import outside
 from latehits.report import words
+from latehits.resources import resource
 from tests.support.small import WINDOW, Small
 
 FROM_STAGING = "from {{ ref('staged') }} where day {{ window.reads }}"
@@ -80,7 +81,10 @@ def test_status_does_not_vouch_for_a_table_of_which_nothing_tells(built, monkeyp
         ("select extract(day from {{ d }}), a is distinct from b from {{ this }}", []),
         ("select 'from a' from {{ ref('x') }}, unnest(items) -- from b\n/* join c */", []),
         ("select 1 from ({{ deduplicate(ref('x'), 'a', 'b') }})", []),
+        ("{{ latehits.deduplicate('crm.prices', 'a', 'b') }}", ["crm.prices"]),
+        (resource("dbt").joinpath("models/custom/fct_content_events.sql").read_text(), []),
     ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_the_tables_that_a_query_names(sql, tables):
     assert (outside.tables_in(sql), outside.reads_the_unknowable(sql)) == (tables, False)
@@ -90,6 +94,8 @@ def test_the_tables_that_a_query_names(sql, tables):
     "sql",
     [
         "select current_date",
+        "select 1 from {{ var('prices') }}",
+        "select 1 from {{ mine() }} {% macro mine() %}crm.prices{% endmacro %}",
         "select 1 from 'rates.csv'",
         "select 1 from x, read_parquet('rates')",
         "{% set name = 'crm.prices' %} select 1 from {{ name }}",

@@ -17,6 +17,7 @@ from latehits.project.dbt_project import DbtProject, files_in
 from latehits.resources import resource
 from latehits.run.erase.ids import given_ids
 from latehits.run.status import status_of
+from latehits.settings import PipelineSettings
 from latehits.sources.files import DatedFiles
 from latehits.timeline import Property
 from latehits.warehouses.duckdb import DuckDBWarehouse
@@ -41,6 +42,8 @@ _FILES = {
             config:
               meta: {kept_by: kept, erasure: {pipeline: small, user: user_id, device: device_id}}
             columns: [{name: property_id}, {name: ga_session_id}]
+          - name: mart
+            columns: [{name: page, data_tests: [unique: {name: page_once, config: {severity: warn}}]}]
     """,
     "models/staged.sql": WINDOW
     + """
@@ -94,7 +97,7 @@ class Small:
         (self.folder / of).mkdir(parents=True, exist_ok=True)
         (self.folder / of / f"{day(number)}.csv").write_text("\n".join(lines))
 
-    def pipeline(self):
+    def pipeline(self, **settings):
         warehouse = DuckDBWarehouse(self.file, keeps_copy=True)
         own = {"folder": resource("dbt"), "compiled_dir": COMPILED, "custom": self.custom}
         project = _Project(**own, env=warehouse.dbt_target())
@@ -103,7 +106,13 @@ class Small:
             Property(DatedFiles(self.folder / folder, r"(?P<day>[\d-]+)\.csv"), name, format="csv")
             for name, folder in self.properties.items()
         ]
-        return Pipeline(name="small", properties=properties, project=project, warehouse=warehouse)
+        return Pipeline(
+            name="small",
+            properties=properties,
+            project=project,
+            warehouse=warehouse,
+            settings=PipelineSettings(**settings),
+        )
 
     def run(self):
         run_daily(self.pipeline(), None)
@@ -114,8 +123,9 @@ class Small:
     def do_as_status_says(self):
         run_reprocess(self.pipeline(), self.status().remedy, "", dry_run=False)
 
-    def erase(self, *users, devices=(), of=None, file=None):
-        run_erase([self.pipeline()], given_ids(users, devices, file, of), dry_run=False, yes=True)
+    def erase(self, *users, devices=(), of=None, file=None, **settings):
+        ids = given_ids(users, devices, file, of)
+        run_erase([self.pipeline(**settings)], ids, dry_run=False, yes=True)
 
     def status(self):
         return status_of(self.pipeline())

@@ -18,7 +18,7 @@ from latehits.settings import DbtSettings
 from latehits.shards import fingerprint_of
 
 # Raise it when the compiled folder's own files change shape.
-_LAYOUT_VERSION = 6
+_LAYOUT_VERSION = 7
 _COPIES_KEPT = 8
 _NOT_SOURCE = {"target", "logs"}
 

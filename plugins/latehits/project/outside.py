@@ -12,8 +12,11 @@ from latehits.warehouses.base import Warehouse
 
 _ENV_VAR = re.compile(r"""\benv_var\(\s*['"](\w+)['"]\s*[,)]""")
 _COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|('[^'\n]*')", re.DOTALL)
-_PARENT = re.compile(r"\{\{-?\s*(?:(?:ref|source)\s*\(|this\b).*?\}\}", re.DOTALL)
-_EXPRESSION, _STATEMENT = re.compile(r"\{\{.*?\}\}", re.DOTALL), re.compile(r"\{%.*?%\}", re.DOTALL)
+_STATEMENT = re.compile(r"\{%.*?%\}", re.DOTALL)
+# With the macro that it calls, and the text that is its first argument.
+_EXPRESSION = re.compile(
+    r"""\{\{-?\s*(?:latehits\.)?(?:(\w+)\s*\(\s*(?:['"]([^'"]*))?|(this)\b)?.*?\}\}""", re.DOTALL
+)
 # Stands for what Jinja works out while running.
 _COMPUTED = "__computed__"
 _PART = r"""(?:`[^`\n]+`|"[^"\n]+"|[\w-]+)"""
@@ -47,7 +50,14 @@ def _is_unknowable(name: str) -> bool:
 
 def _read_by_name(code: str) -> set[str]:
     """What its `from` clauses list, but for its parents and its own CTEs."""
-    sql = _STATEMENT.sub(" ", _EXPRESSION.sub(_COMPUTED, _PARENT.sub("()", code)))
+    computing = {None, "var", "env_var", *re.findall(r"\bmacro\s+(\w+)", code)}
+
+    def as_sql(jinja: re.Match[str]) -> str:
+        if jinja[1] == "deduplicate" and jinja[2]:
+            return f"(from {jinja[2]})"
+        return _COMPUTED if (jinja[1] or jinja[3]) in computing else "()"
+
+    sql = _STATEMENT.sub(" ", _EXPRESSION.sub(as_sql, code))
     words = ["(", *_TOKEN.findall(_COMMENT.sub(r"\1 ", sql)), "", ""]
     # For each open bracket, the clause. None is no query's, as in `extract(day from x)`.
     clauses: list[str | None] = ["select"]

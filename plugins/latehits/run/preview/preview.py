@@ -49,7 +49,8 @@ def preview(run: Run) -> Findings:
         state = pipeline.inspected(state, days)
         faults = [failure.message for _, failure in unreadable(run.request, state)]
         if not days:
-            return Findings("Nothing to preview: every day asked for is up to date.", faults)
+            why = "no shard of them can be loaded" if faults else "they are up to date"
+            return Findings(f"Nothing to preview on these days: {why}.", faults)
         # One plan for all the batches, since none of them could read another's drafts.
         plan = _within_limit(plan_batch(state, Batch(run.request, days)), warehouse.most_shards)
         run.say(
