@@ -4,6 +4,7 @@ import pytest
 from google.auth.credentials import AnonymousCredentials
 from google.cloud import bigquery
 
+from .path_support import warehouse_with
 from .standin import StandIn
 
 
@@ -17,6 +18,11 @@ def pytest_collection_modifyitems(items):
 def standin():
     with StandIn() as running:
         yield running
+
+
+@pytest.fixture
+def warehouse(standin):
+    return warehouse_with(standin)
 
 
 @pytest.fixture

@@ -6,10 +6,12 @@ from functools import cache
 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
+from google.auth.credentials import AnonymousCredentials
+from google.cloud import bigquery
 
-from latehits.airflow.google import HookIdentity
 from latehits.settings.engines import BigQuerySettings
 from latehits.warehouses.bigquery import BigQueryWarehouse
+from latehits.warehouses.bigquery.identity import dbt_sign_in
 
 
 def settings(**values):
@@ -22,11 +24,22 @@ def add_connection(monkeypatch, **extra):
     monkeypatch.setenv("AIRFLOW_CONN_GOOGLE", json.dumps(connection))
 
 
-def warehouse_with(standin, monkeypatch, **values):
-    monkeypatch.setenv("BIGQUERY_EMULATOR_HOST", standin.url)
-    add_connection(monkeypatch, is_anonymous=True)
-    own = settings(connection="google", **values)
-    return BigQueryWarehouse(own, HookIdentity(own))
+class Anonymous:
+    """An identity that spares a test the seconds of importing Airflow."""
+
+    def __init__(self, standin, location="US"):
+        self.options = {"location": location, "client_options": {"api_endpoint": standin.url}}
+
+    def client(self):
+        return bigquery.Client("acme", AnonymousCredentials(), **self.options)
+
+    def dbt_credentials(self):
+        return dbt_sign_in(token="no-token-is-needed")
+
+
+def warehouse_with(standin, separates_ops=False, **values):
+    own = settings(**values)
+    return BigQueryWarehouse(own, Anonymous(standin, own.location), separates_ops)
 
 
 def wait_until(condition):

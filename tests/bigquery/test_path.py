@@ -12,7 +12,9 @@ import pytest
 
 from latehits.airflow.google import HookIdentity
 from latehits.errors import BadInput, LatehitsError
-from latehits.ledger import AlertRecord, BatchRecord, DayRecord, Ledger
+from latehits.facts import Attempt, DayRow, Told
+from latehits.ledger.store import Ledger
+from latehits.plan.graph import Place
 from latehits.sources.bigquery import ShardTables, TablePartitions
 from latehits.warehouses.bigquery import SettingsIdentity
 
@@ -28,28 +30,23 @@ NOON = datetime(2024, 3, 1, 12, 0, 0, 123456, UTC)
 AWKWARD = '\'); drop table x; -- "q" `b` \\ @records {{ j }} %s\nnäive 日本 😀'
 
 
-@pytest.fixture
-def warehouse(standin, monkeypatch):
-    return warehouse_with(standin, monkeypatch)
-
-
 def alert(cause, summary=""):
-    return AlertRecord(cause=cause, level="page", status="sent", summary=summary, run_id="r")
+    return Told(cause=cause, level="page", status="sent", summary=summary, run_id="r")
 
 
 def test_reading_an_empty_ledger_creates_nothing(standin, warehouse):
-    assert Ledger(warehouse, "ga4").days() == {}
+    assert Ledger(warehouse, "ga4").read(DayRow) == []
     assert not warehouse.lease("ga4").is_reserved()
     assert {method for method, _ in standin.requests} == {"GET"}
 
 
-def test_the_ledger_keeps_types_and_text_and_replaces_by_key(standin, monkeypatch):
+def test_the_ledger_keeps_types_and_text_and_replaces_by_key(standin):
     warehouse = warehouse_with(
-        standin, monkeypatch, location="EU", maximum_bytes_billed=2**30, job_timeout_seconds=90
+        standin, location="EU", maximum_bytes_billed=2**30, job_timeout_seconds=90
     )
     warehouse.label_jobs({"pipeline": "ga4", "run": "r1", "operation": "scheduled"})
     ledger, other = Ledger(warehouse, "ga4"), Ledger(warehouse, "telemetry")
-    batch = BatchRecord(
+    batch = Attempt(
         batch_id="b",
         run_id="r1",
         operation="scheduled",
@@ -68,8 +65,8 @@ def test_the_ledger_keeps_types_and_text_and_replaces_by_key(standin, monkeypatc
     other.write([batch])
     ledger.write([batch, done])
 
-    assert ledger.read(BatchRecord) == [done]
-    assert other.read(BatchRecord) == [batch]
+    assert ledger.read(Attempt) == [done]
+    assert other.read(Attempt) == [batch]
     assert standin.catalog.dataset("acme.latehits").location == "EU"
     table = standin.catalog.table("acme.latehits.ops_batches")
     assert table.properties["clustering"] == {"fields": ["pipeline", "batch_id"]}
@@ -89,9 +86,9 @@ def test_the_ledger_keeps_types_and_text_and_replaces_by_key(standin, monkeypatc
 
 def test_a_ledger_of_several_pages_is_read_whole(warehouse):
     ledger = Ledger(warehouse, "ga4")
-    days = [DayRecord(property_id="p", day=MARCH_1 + timedelta(n)) for n in range(120)]
+    days = [DayRow(status="built", property_id="p", day=MARCH_1 + timedelta(n)) for n in range(120)]
     ledger.write(days)
-    assert sorted(ledger.read(DayRecord), key=lambda record: record.day) == days
+    assert sorted(ledger.read(DayRow), key=lambda record: record.day) == days
 
 
 def test_rows_too_large_for_a_parameter_arrive_by_one_merge(standin, warehouse):
@@ -99,7 +96,7 @@ def test_rows_too_large_for_a_parameter_arrive_by_one_merge(standin, warehouse):
     ledger.write([alert("a", "old"), alert("kept")])
     large = [alert(cause, AWKWARD + cause * 600_000) for cause in "ab"]
     ledger.write(large)
-    assert sorted(ledger.read(AlertRecord), key=lambda a: a.cause) == [*large, alert("kept")]
+    assert sorted(ledger.read(Told), key=lambda a: a.cause) == [*large, alert("kept")]
     assert [bool(job.sql) for job in standin.jobs] == [True, False, True]
     assert standin.jobs[1].labels["model"] == "ledger"
     assert [table.name for table in standin.catalog.tables("acme.latehits")] == ["ops_alerts"]
@@ -118,7 +115,7 @@ def test_ten_years_of_forty_properties_fit_in_one_write(standin, warehouse):
     days = [MARCH_1 + timedelta(n) for n in range(3650)]
     with pytest.raises(LatehitsError, match="accepted, and not run"):
         Ledger(warehouse, "ga4").write(
-            DayRecord(property_id=f"p{n}", day=day) for n in range(40) for day in days
+            DayRow(status="built", property_id=f"p{n}", day=day) for n in range(40) for day in days
         )
     assert uploaded == [0, 146_000]
 
@@ -132,7 +129,7 @@ def test_a_merge_that_lost_to_the_other_pipeline_is_sent_again(standin, warehous
 
     standin.leaves_running = conflict_once
     Ledger(warehouse, "ga4").write([alert("a")])
-    assert Ledger(warehouse, "ga4").read(AlertRecord) == [alert("a")]
+    assert Ledger(warehouse, "ga4").read(Told) == [alert("a")]
     assert len(standin.jobs) == 2
 
 
@@ -159,7 +156,7 @@ def test_a_server_that_is_down_is_reported_without_a_traceback(standin, warehous
     warehouse.session.be_patient_for(0.2)
     standin.__exit__()
     with pytest.raises(LatehitsError, match=r"did not answer.*Check the network"):
-        Ledger(warehouse, "ga4").days()
+        Ledger(warehouse, "ga4").read(DayRow)
 
 
 def add_table(standin, name, rows=1, **properties):
@@ -428,3 +425,34 @@ def test_a_connection_says_that_it_needs_the_google_provider(monkeypatch):
 def test_a_missing_connection_is_named():
     with pytest.raises(BadInput, match="Airflow has no connection nowhere"):
         HookIdentity(settings(connection="nowhere")).client()
+
+
+def test_a_users_table_has_a_version_where_metadata_follows_its_rows(standin, warehouse):
+    add_table(standin, "prices", rows=2)
+    add_table(standin, "seen", view={"query": "select 1 as n"})
+    add_table(standin, "streamed", streamingBuffer={"estimatedRows": "1"})
+    spellings = ["raw.prices", "acme.raw.prices", "`acme.raw.prices`", "`acme`.`raw`.prices"]
+    [before] = set(map(warehouse.version_of, spellings))
+    for name in ("raw.gone", "t.created_at", "a_cte"):
+        assert warehouse.version_of(name) == ""
+    for name in ("raw.seen", "raw.streamed", "`acme.raw.events_*`"):
+        assert warehouse.version_of(name) is None
+    assert standin.jobs == []
+
+    warehouse.query("update raw.prices set n = 7 where true")
+    assert warehouse.version_of("raw.prices") not in (before, "", None)
+    standin.catalog.denied.add("bigquery.tables.get")
+    assert warehouse.version_of("raw.prices") is None
+
+
+def test_an_id_is_found_in_any_cell_and_deleted_as_a_parameter(standin, warehouse):
+    standin.catalog.add_dataset("acme.raw")
+    warehouse.query(
+        f"create table raw.t as select 1001 as n, [struct({warehouse.literal(AWKWARD)} as who)] as m"
+    )
+    cells = warehouse.query(f"select cell from raw.t as stored, {warehouse.values_in('stored')}")
+    assert {row["cell"] for row in cells} == {"1001", AWKWARD}
+    listed = "cast(n as string) in (select item from ids)"
+    for ids, left in [([], 1), (["100", AWKWARD], 1), (["1001"], 0)]:
+        warehouse.delete(Place("raw", "t"), listed, {"ids": ids})
+        assert len(standin.catalog.table("acme.raw.t").rows) == left

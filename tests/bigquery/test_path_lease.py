@@ -10,8 +10,9 @@ import pytest
 from google.cloud.bigquery import QueryJobConfig
 
 from latehits.errors import LatehitsError
-from latehits.ledger import DayRecord, Ledger
-from latehits.run.flow.turns import take_turn
+from latehits.facts import DayRow
+from latehits.ledger.store import Ledger
+from latehits.run.turns import take_turn
 from latehits.warehouses.bigquery import BigQueryWarehouse
 from latehits.warehouses.bigquery.lease import TableLease
 
@@ -58,7 +59,6 @@ def turn(warehouse, has_priority=False, return_within=0):
     return take_turn(
         warehouse.lease("ga4"),
         has_priority=has_priority,
-        on_wait=lambda: None,
         return_within=return_within,
     )
 
@@ -193,7 +193,7 @@ def test_a_holder_that_was_replaced_neither_writes_nor_frees_the_lease(standin, 
             standin.catalog.touch(table)
             time.sleep(TERM / 2)
             with pytest.raises(LatehitsError, match="stopped writing"):
-                Ledger(warehouse, "ga4").write([DayRecord(property_id="p", day=None)])
+                Ledger(warehouse, "ga4").write([DayRow(status="built", property_id="p", day=None)])
 
     with ThreadPoolExecutor() as pool, pytest.raises(LatehitsError, match="stopped writing"):
         pool.submit(hold).result()

@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from latehits.settings.base import Block, DatasetId, Location, ProjectId, Text, matching
 
@@ -35,7 +35,7 @@ class BigQuerySettings(Block):
     """Holds the marts, and pays for the queries."""
     dataset: DatasetId = "latehits"
     work_dataset: DatasetId | None = None
-    """Holds drafts and kept rows. By default <dataset>_work, if that can be created."""
+    """Holds drafts and kept rows. By default <dataset>_ops, beside the erased ids."""
     location: Annotated[str, matching(r"[A-Za-z0-9-]+", "US, EU or a region: europe-west2")] = "US"
     """Must be the export's location."""
     export_project: ProjectId | None = None
@@ -57,6 +57,12 @@ class BigQuerySettings(Block):
     usd_per_tib: float = Field(6.25, ge=0)
     """Only for the prices that are shown."""
 
+    @model_validator(mode="after")
+    def _keeps_work_apart(self) -> Self:
+        if self.work_dataset == self.dataset:
+            raise ValueError("work_dataset would show drafts to the marts' readers. Remove it.")
+        return self
+
     @property
-    def work_dataset_name(self) -> str:
-        return self.work_dataset or f"{self.dataset}_work"
+    def ops_dataset(self) -> str:
+        return f"{self.dataset}_ops"

@@ -234,6 +234,9 @@ class Warehouse(ABC):
 
     # Jobs and their cost
 
+    def refuse_too_large(self, *, written: int, read: int) -> None:  # noqa: B027
+        """Of a batch that publishes so many tables, and reads so many shards in one statement."""
+
     def label_jobs(self, labels: Mapping[str, str]) -> None:  # noqa: B027
         """Labels this object's own jobs from now on."""
 

@@ -11,6 +11,11 @@ from .errors import ApiError
 
 LAYOUT = ("timePartitioning", "clustering")
 _UPDATES_ALLOWED, _UPDATE_PERIOD_SECONDS = 5, 10
+_DEFAULT_EXPIRIES = ("defaultTableExpirationMs", "defaultPartitionExpirationMs")
+_DEFAULT_ACCESS = [
+    {"role": role, "specialGroup": f"project{role.title()}s"}
+    for role in ("OWNER", "WRITER", "READER")
+]
 
 
 @dataclass
@@ -27,6 +32,7 @@ class Table:
     mutations: int = 0  # Writes that did more than append.
     grants: frozenset = frozenset()  # Of (role, grantee) pairs.
     clone_depth: int = 0
+    row_policies: dict = field(default_factory=dict)  # By name: whether the caller sees all rows.
 
     @property
     def type(self):
@@ -57,6 +63,11 @@ class Table:
         if self.type != "TABLE":
             raise ApiError("invalid", f"{self.id} is a {self.type}, which cannot be written to")
 
+    def check_sees_all_rows(self):
+        """DML, copies and `tabledata.list` need a policy whose filter is TRUE."""
+        if self.row_policies and not any(self.row_policies.values()):
+            raise ApiError("accessDenied", f"Access Denied: {self.id} has row access policies")
+
     def partition_of(self, row):
         value = row.get(self.partition_column)
         return value.date() if isinstance(value, datetime) else value
@@ -77,6 +88,7 @@ class Catalog:
         self.denied = set()  # Permissions withheld on every project.
         self.locks = set()  # Tables in which an open transaction has updated or deleted rows.
         self.clock = time.time
+        self.is_sandbox = False
 
     def advance_clock(self, **duration):
         """Takes the arguments of `timedelta`. Expiry and `current_timestamp()` follow it."""
@@ -99,7 +111,10 @@ class Catalog:
             raise ApiError("invalid", f'Invalid dataset ID "{dataset_id}"')
         if dataset_id in self.datasets:
             raise ApiError("duplicate", f"Already Exists: Dataset {dataset_id}")
-        self.datasets[dataset_id] = Dataset(dataset_id, location, properties or {})
+        properties = {"access": deepcopy(_DEFAULT_ACCESS), **(properties or {})}
+        if self.is_sandbox:
+            properties |= dict.fromkeys(_DEFAULT_EXPIRIES, str(60 * 86_400_000))
+        self.datasets[dataset_id] = Dataset(dataset_id, location, properties)
         return self.datasets[dataset_id]
 
     def dataset(self, dataset_id):
@@ -128,7 +143,12 @@ class Catalog:
         table.created = self.clock()
         self.touch(table)
         dataset = self.dataset(table.dataset_id)
-        if lifetime := dataset.properties.get("defaultTableExpirationMs"):
+        if key := dataset.properties.get("defaultEncryptionConfiguration"):
+            table.properties.setdefault("encryptionConfiguration", key)
+        lifetime = dataset.properties.get("defaultPartitionExpirationMs")
+        if lifetime and table.partition_column:
+            table.properties["timePartitioning"].setdefault("expirationMs", lifetime)
+        elif lifetime := dataset.properties.get("defaultTableExpirationMs"):
             expiry = int(table.created * 1000) + int(lifetime)
             table.properties.setdefault("expirationTime", str(expiry))
         dataset.tables[table.name] = table

@@ -11,10 +11,14 @@ _MAX_CLONE_DEPTH = 3
 
 
 def copy_of(source, table_id, operation, catalog):
-    """A table with the source's columns, layout and rows, and none of its options or grants."""
+    """With the source's columns, layout, rows and row access policies, but not its grants."""
     if source.type == "VIEW":
         raise ApiError("invalid", f"{source.id} is not allowed for this operation: it is a VIEW")
     table = Table(table_id, deepcopy(source.fields), list(source.rows), source.picked(LAYOUT))
+    source.check_sees_all_rows()
+    if source.row_policies:
+        catalog.require("bigquery.rowAccessPolicies.create", table.dataset_id)
+    table.row_policies = dict(source.row_policies)
     if len({catalog.dataset(t.dataset_id).location.lower() for t in (source, table)}) > 1:
         raise ApiError("invalid", "Cannot read and write in different locations")
     if operation != "COPY":

@@ -6,6 +6,9 @@ from .catalog import LAYOUT, Table
 from .errors import ApiError
 from .labels import check_labels
 from .routing import PROJECT, route
+from .sql.executor import Executor
+from .sql.runtime import SqlError
+from .sql.script import statements
 from .sql.values import normalized
 
 DATASET = PROJECT + "/datasets/{dataset}"
@@ -13,6 +16,7 @@ TABLE = DATASET + "/tables/{table}"
 _WRITABLE = (
     "clustering",
     "description",
+    "encryptionConfiguration",
     "expirationTime",
     "friendlyName",
     "labels",
@@ -48,6 +52,14 @@ def get_dataset(standin, _request, project, dataset):
     return _dataset_resource(standin.catalog.dataset(f"{project}.{dataset}"))
 
 
+@route("PATCH", DATASET)
+def patch_dataset(standin, request, project, dataset):
+    standin.catalog.require("bigquery.datasets.update", f"{project}.{dataset}")
+    found = standin.catalog.dataset(f"{project}.{dataset}")
+    found.properties = wire.without_nulls(found.properties | request.body)
+    return _dataset_resource(found)
+
+
 @route("DELETE", DATASET)
 def delete_dataset(standin, request, project, dataset):
     name = f"{project}.{dataset}"
@@ -81,7 +93,7 @@ def get_routine(_standin, _request, project, dataset, routine):
 def insert_table(standin, request, project, dataset):
     standin.catalog.require("bigquery.tables.create", f"{project}.{dataset}")
     table = Table(wire.table_id(request.body["tableReference"]), [])
-    _write(table, request.body)
+    _write(table, request.body, standin.catalog)
     return _table_resource(standin.catalog.create(table))
 
 
@@ -102,7 +114,7 @@ def patch_table(standin, request, project, dataset, table):
     if request.headers.get("If-Match", found.etag) != found.etag:
         raise ApiError("conditionNotMet", "Precondition check failed.")
     standin.catalog.count_metadata_update(found)
-    _write(found, request.body)
+    _write(found, request.body, standin.catalog)
     return _table_resource(found)
 
 
@@ -118,6 +130,7 @@ def list_rows(standin, request, project, dataset, table):
     found = standin.catalog.table(f"{project}.{dataset}.{table}")
     if found.type == "VIEW":
         raise ApiError("invalid", "Cannot list a table of type VIEW.")
+    found.check_sees_all_rows()
     return wire.row_page(found.fields, found.rows, request.query)
 
 
@@ -128,10 +141,37 @@ def granted_permissions(standin, request, project, dataset, table):
     return {"permissions": held} if held else {}
 
 
-def _write(table, body):
+@route("POST", TABLE + ":getIamPolicy")
+def iam_policy(standin, _request, project, dataset, table):
+    standin.catalog.require("bigquery.tables.getIamPolicy", f"{project}.{dataset}")
+    grants = sorted(standin.catalog.table(f"{project}.{dataset}.{table}").grants)
+    return {"bindings": [{"role": role, "members": [member]} for role, member in grants]}
+
+
+@route("GET", TABLE + "/rowAccessPolicies")
+def list_row_policies(standin, request, project, dataset, table):
+    standin.catalog.require("bigquery.rowAccessPolicies.list", f"{project}.{dataset}")
+    names = standin.catalog.table(f"{project}.{dataset}.{table}").row_policies
+    policies = [{"rowAccessPolicyReference": {"policyId": name}} for name in names]
+    return wire.listing("rowAccessPolicies", policies, request.query)
+
+
+def _columns_of_view(view, project, catalog):
+    if view.get("useLegacySql", True):
+        raise ApiError("notImplemented", "The stand-in has no legacy SQL")
+    try:
+        [query] = statements(view["query"])
+        return Executor(catalog, project, "nobody", dry_run=True).run(query).fields
+    except SqlError as error:
+        raise ApiError("invalid", str(error)) from None
+
+
+def _write(table, body, catalog):
     fields = normalized(body["schema"].get("fields", [])) if "schema" in body else table.fields
     if table.fields:
         _check_evolution(table.fields, fields)
+    if "view" in body:
+        fields = _columns_of_view(body["view"], table.id.partition(".")[0], catalog)
     changed = {key: body[key] for key in _WRITABLE if key in body}
     if len(changed.get("description") or "") > _MAX_DESCRIPTION_CHARACTERS:
         raise ApiError("invalid", "The description of the table is too long.")

@@ -1,13 +1,11 @@
 """The checks of BigQuery. They use metadata calls and dry runs only, which are free."""
 
-from collections.abc import Generator, Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from google.api_core.exceptions import NotFound
 from google.cloud.bigquery import SchemaField
 
 from latehits.cli.checkup.byte_limit import byte_limit
@@ -18,16 +16,11 @@ from latehits.pipeline import Pipeline
 from latehits.shards import Shard, Source
 from latehits.sources.bigquery import ShardTables, TablePartitions
 from latehits.warehouses.bigquery import BigQueryWarehouse
-from latehits.warehouses.bigquery.session import quoted
+from latehits.warehouses.bigquery.names import quoted
 
 _PATIENCE_SECONDS = 15
-_ON_TABLES = [f"bigquery.tables.{verb}" for verb in ("getData", "updateData", "update", "delete")]
 # The API still uses the names of legacy SQL.
 _TYPES = {"INTEGER": "INT64", "FLOAT": "FLOAT64", "BOOLEAN": "BOOL"}
-
-
-class _MayNotCreate(LatehitsError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -58,37 +51,13 @@ class BigQueryEngine:
         return self.warehouse.dbt_credentials() | {"LATEHITS_DBT_MAXIMUM_BYTES_BILLED": "1"}
 
     def dry_run(self, model: str, sql: str, scratch: Path) -> str:
-        job = self.warehouse.session.dry_job(sql, model=model, action=f"dry-run {model}")
+        job = self.warehouse.session.dry_run(sql, model=model, action=f"dry-run {model}")
         nulls = (f"cast(null as {_type_of(c)}) as {quoted(c.name)}" for c in job.schema or ())
         return f"select {', '.join(nulls)}"
 
     def look_ahead(self, pipeline: Pipeline) -> Iterator[Finding]:
+        yield from check(f"{pipeline.name} tables", partial(self._published_tables, pipeline))
         yield from check(f"{pipeline.name} cost", partial(byte_limit, pipeline, self.warehouse))
-
-    def look_at_work_schema(self) -> Iterator[Finding]:
-        """A run makes do without one that it may not see or create, and fails on a faulty one."""
-        session, settings = self.warehouse.session, self.warehouse.settings
-        name = f"{settings.project}.{settings.work_dataset_name}"
-        try:
-            with session.doing(f"look at {name}"), suppress(NotFound):
-                session.client.get_dataset(name, **session.bounds)
-        except LatehitsError:
-            yield self._without_work_schema(name)
-            return
-        try:
-            yield Finding("ok", "work dataset", self._look_at_dataset(settings.work_dataset_name))
-        except _MayNotCreate:
-            yield self._without_work_schema(name)
-        except LatehitsError as error:
-            yield Finding("fail", "work dataset", f"{error} Or set bigquery.work_dataset.")
-
-    def _without_work_schema(self, name: str) -> Finding:
-        text = (
-            f"{name} can be neither seen nor created, so drafts and kept rows will be in"
-            f" {self.warehouse.name}, where its readers can see them. To keep them apart, have it"
-            " created, with roles/bigquery.dataEditor for this identity."
-        )
-        return Finding("note", "work dataset", text)
 
     def _credentials(self) -> str:
         warehouse = self.warehouse
@@ -103,37 +72,48 @@ class BigQueryEngine:
         return f"Allowed to list jobs, to cancel those of a killed run. {len(running)} running."
 
     def look_at_warehouse(self) -> str:
-        return self._look_at_dataset(self.warehouse.settings.dataset)
+        settings = self.warehouse.settings
+        names = dict.fromkeys([settings.dataset, settings.ops_dataset, self.warehouse.work_schema])
+        return " ".join(map(self._look_at_dataset, names))
 
     def _look_at_dataset(self, dataset_id: str) -> str:
         session, settings = self.warehouse.session, self.warehouse.settings
         name, own = f"{settings.project}.{dataset_id}", quoted(settings.project, dataset_id)
-        dataset = session.find_dataset(settings.project, dataset_id)
-        if not dataset:
-            try:
-                session.dry_run(f"create schema {own}", model="none", action=f"create {name}")
-            except LatehitsError as error:
-                raise _MayNotCreate(str(error)) from None
+        if not (dataset := session.find_dataset(settings.project, dataset_id)):
+            session.dry_run(f"create schema {own}", model="none", action=f"create {name}")
             return f"The first run will create {name} in {settings.location}."
-        # Drafts and kept rows may expire as tables, but an old date's partition would go at once.
-        loses_tables = dataset.default_table_expiration_ms and dataset_id == settings.dataset
-        if loses_tables or dataset.default_partition_expiration_ms:
-            raise LatehitsError(
-                f"Tables or partitions in {name} expire by default, which would erase history that"
-                f" the ledger counts as built. Run: alter schema {own} set options"
-                " (default_table_expiration_days = null, default_partition_expiration_days = null)"
-            )
+        session.datasets.refuse_expiry(dataset)
         probe = f"create table {own}.`ops_doctor` (probe int64)"
         session.dry_run(probe, model="none", action=f"create tables in {name}")
-        with session.doing(f"list the tables of {name}"):
-            for table in session.client.list_tables(dataset, max_results=1, **session.bounds):
-                held = session.client.test_iam_permissions(table, _ON_TABLES, **session.bounds)
-                if missing := [p for p in _ON_TABLES if p not in held.get("permissions", [])]:
-                    raise LatehitsError(
-                        f"Missing on {name}: {', '.join(missing)}."
-                        " Grant roles/bigquery.dataEditor on the dataset."
-                    )
-        return f"{name} is in {dataset.location}, and can be written."
+        self._require(dataset_id, ["getData", "updateData", "update", "delete"], "dataEditor")
+        closing = " The next run closes it to the project's viewers, if it owns it."
+        return f"{name} can be written.{closing * session.datasets.is_open(dataset)}"
+
+    def _published_tables(self, pipeline: Pipeline) -> str:
+        session, models = self.warehouse.session, pipeline.graph.models.values()
+        for dataset in {each.schema for each in models if each.grants}:
+            self._require(dataset, ["setIamPolicy"], "dataOwner")
+        stored = self.warehouse.tables({each.schema for each in models})
+        for place in (each.place for each in models if stored.get(each.place) is False):
+            # As a write does, this call needs a row access policy that hides no row.
+            with session.doing(f"see every row of {session.reference(place)}"):
+                list(session.client.list_rows(session.reference(place), max_results=1))
+        return (
+            "No row is hidden from this identity. A table with a row access policy also needs"
+            " roles/bigquery.dataOwner, on its dataset and on the one for drafts."
+        )
+
+    def _require(self, dataset: str, verbs: Sequence[str], role: str) -> None:
+        """Permissions can be tested only on a table, so any one stands for the dataset."""
+        session, wanted = self.warehouse.session, [f"bigquery.tables.{verb}" for verb in verbs]
+        for table in map(session.reference, list(session.tables(dataset))[:1]):
+            with session.doing(f"test the permissions on {table}"):
+                held = session.client.test_iam_permissions(table, wanted, **session.bounds)
+            if missing := [each for each in wanted if each not in held.get("permissions", [])]:
+                raise LatehitsError(
+                    f"Missing on {table.project}.{dataset}: {', '.join(missing)}."
+                    f" Grant roles/bigquery.{role} on the dataset."
+                )
 
     def _require_dataset(self, project: str, dataset: str, setting: str) -> None:
         if not self.warehouse.session.find_dataset(project, dataset):

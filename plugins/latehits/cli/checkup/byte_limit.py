@@ -20,7 +20,7 @@ from latehits.shards import Shard, Source
 from latehits.sources.bigquery import ShardTables, TablePartitions
 from latehits.timeline import Timeline
 from latehits.warehouses.bigquery import BigQueryWarehouse
-from latehits.warehouses.bigquery.session import quoted
+from latehits.warehouses.bigquery.names import quoted
 
 # As far as the estimate is tested to be off.
 _MARGIN = 2
@@ -80,7 +80,7 @@ def _sized_shards(source: Source) -> dict[date, Shard]:
         model="listing",
         action=f"size {source.name}",
     )
-    size = (recent or table.num_bytes or 0) // len(dates)
+    size = (recent.total_bytes_processed or table.num_bytes or 0) // len(dates)
     return {day: Shard(day, "daily", "", size, table.table_id) for day in dates}
 
 

@@ -47,9 +47,6 @@ class DuckDBEngine:
         for fault in Status(pipeline, state).faults:
             yield Finding("fail", f"{pipeline.name} files", fault)
 
-    def look_at_work_schema(self) -> Iterator[Finding]:
-        yield from ()  # It is in the same file.
-
     def _stand_in(self, scratch: Path) -> DuckDBWarehouse:
         """dbt opens its file for writing even to compile, so it gets an empty one."""
         return replace(self.warehouse, path=scratch / self.warehouse.path.name)

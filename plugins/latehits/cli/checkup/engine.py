@@ -20,9 +20,6 @@ class Engine(Protocol):
 
     def look_at_warehouse(self) -> str: ...
 
-    def look_at_work_schema(self) -> Iterator[Finding]:
-        """Where drafts go."""
-
     def look_at(self, source: Source) -> tuple[str, Shard | None]:
         """What the source holds, in words, and its newest shard."""
 

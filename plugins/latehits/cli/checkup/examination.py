@@ -39,8 +39,6 @@ def examine(settings: Settings, names: Sequence[str]) -> Iterator[Finding]:
         engine = _engine(pipelines[0].warehouse)
         if (yield from engine.sign_in()):
             is_writable = yield from check("warehouse", engine.look_at_warehouse)
-            if is_writable:
-                yield from engine.look_at_work_schema()
             for pipeline in pipelines:
                 yield from _pipeline(pipeline, engine, is_writable)
         yield alert_routes(settings.alerts, names, has_database)

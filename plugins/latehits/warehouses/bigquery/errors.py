@@ -16,10 +16,12 @@ _TRY_LATER = "Try again later, or raise the quota in the Google Cloud console."
 _FIXES = {
     "accessDenied": (
         "Grant roles/bigquery.user on the project {project}, roles/bigquery.dataEditor on the"
-        " dataset {dataset}, and roles/bigquery.dataViewer on each source."
+        " datasets {dataset} and {dataset}_ops, and roles/bigquery.dataViewer on each source."
+        " Grants and row access policies need roles/bigquery.dataOwner on both datasets instead,"
+        " and such a policy must let this identity see every row."
     ),
     "accessNotConfigured": "Run `gcloud services enable bigquery.googleapis.com` in {project}.",
-    "billingNotEnabled": "Enable billing on {project}: BigQuery's sandbox has no MERGE.",
+    "billingNotEnabled": "Enable billing on {project}: BigQuery's sandbox has no DML.",
     "bytesBilledLimitExceeded": "Raise bigquery.maximum_bytes_billed, or use smaller batches.",
     "notFound": (
         "Check that name in the settings, and that bigquery.location ({location}) is the"

@@ -9,8 +9,10 @@ from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 
 from latehits.errors import LatehitsError
+from latehits.plan.graph import Place
+from latehits.warehouses.bigquery.names import WRITER
 from latehits.warehouses.bigquery.register import Register, Value
-from latehits.warehouses.bigquery.session import WRITER, Session
+from latehits.warehouses.bigquery.session import Session
 
 log = logging.getLogger("latehits")
 
@@ -24,11 +26,13 @@ class TableLease:
     poll_seconds = 2.0
 
     def __init__(self, session: Session, pipeline: str) -> None:
-        self._session = session
+        self._session, self.pipeline = session, pipeline
         self._term = session.settings.lease_seconds
-        self._lease = Register(session, f"ops_lease_{pipeline}")
+        self._lease = Register(session, Place(session.ledger_dataset, f"ops_lease_{pipeline}"))
         # A table of its own, so that waiters do not use up the holder's rate limit.
-        self._reservation = Register(session, f"ops_lease_{pipeline}_next")
+        self._reservation = Register(
+            session, Place(session.ledger_dataset, f"ops_lease_{pipeline}_next")
+        )
         self._id = ""
         self._is_held = self._leaves_jobs = False
         self._safe_until = 0.0
@@ -143,7 +147,7 @@ class TableLease:
 
     def _lost(self) -> LatehitsError:
         return LatehitsError(
-            f"This run could not renew its lease ({self._session.dataset}.{self._lease.name}), so"
+            f"This run could not renew its lease ({'.'.join(self._lease.place)}), so"
             " it stopped writing: another run may have taken over. Check that this machine stays"
             " awake and can reach BigQuery, then run again."
         )

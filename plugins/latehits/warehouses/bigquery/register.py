@@ -13,6 +13,7 @@ from google.api_core.exceptions import NotFound, PreconditionFailed
 from google.cloud import bigquery
 
 from latehits.errors import LatehitsError
+from latehits.plan.graph import Place
 from latehits.warehouses.bigquery.session import Session
 
 Value = dict[str, Any]
@@ -21,22 +22,22 @@ Value = dict[str, Any]
 @dataclass(frozen=True)
 class Register:
     session: Session
-    name: str
+    place: Place
 
     def read(self) -> Value:
-        return self._value(self.session.find_own_table(self.name))
+        return self._value(self.session.find(self.place))
 
     def update(self, change: Callable[[Value], Value]) -> Value:
         """Apply `change` to the latest value, as often as it takes, and return the result."""
         session = self.session
         while True:
-            table = session.find_own_table(self.name)
+            table = session.find(self.place)
             before = self._value(table)
             after = change(before)
             if after == before:
                 return after
             if not table:
-                session.create_own_table(bigquery.Table(session.dataset.table(self.name)))
+                session.create(bigquery.Table(session.reference(self.place)))
                 continue
             table.description = json.dumps(after)
             with session.doing(f"update {table.reference}"):
@@ -51,6 +52,6 @@ class Register:
             return dict(json.loads((table and table.description) or "{}"))
         except (ValueError, TypeError):
             raise LatehitsError(
-                f"The description of {self.session.dataset}.{self.name} was edited, and latehits"
+                f"The description of {'.'.join(self.place)} was edited, and latehits"
                 " keeps its lock there. Drop that table while nothing runs."
             ) from None

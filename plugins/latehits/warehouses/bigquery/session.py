@@ -7,19 +7,18 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
-from google.api_core.exceptions import Forbidden, GoogleAPIError, NotFound
+from google.api_core.exceptions import GoogleAPIError, NotFound
 from google.cloud import bigquery
 
 from latehits.errors import BadInput, LatehitsError
+from latehits.facts import Attempt, DayRow
 from latehits.plan.graph import Place
-from latehits.plan.records import DayRecord
 from latehits.settings.engines import BigQuerySettings
-from latehits.warehouses.base import OPS_SUFFIX, Row
+from latehits.warehouses.base import Row
+from latehits.warehouses.bigquery.datasets import Datasets
 from latehits.warehouses.bigquery.errors import explained
 from latehits.warehouses.bigquery.identity import Identity
-
-WRITER = "writer"
-"""The label that tells one holding of a lease from the next. A retry keeps all the others."""
+from latehits.warehouses.bigquery.names import WRITER, quoted
 
 # A job can queue for six hours and then run for six.
 _OLDEST_RUNNING_JOB = timedelta(hours=12)
@@ -39,23 +38,23 @@ class Session:
         self.settings = settings
         self.labels = labels
         self._separates_ops = separates_ops
+        self.datasets = Datasets(self)
         self.be_patient_for(_PATIENCE_SECONDS)
         with self.doing("sign in to BigQuery"):
             self.client = identity.client()
 
     @cached_property
-    def dataset(self) -> bigquery.DatasetReference:
-        """Of the ledger and the lease. They stay where they began, whatever the setting becomes."""
-        project, marts = self.settings.project, self.settings.dataset
-        beside, apart = (bigquery.DatasetReference(project, marts + s) for s in ("", OPS_SUFFIX))
-        if self.find_table(project, marts, DayRecord.table):
-            return beside
-        if self._separates_ops:
-            return apart
-        with self.doing(f"look at {apart}"), suppress(NotFound, Forbidden):
-            self.client.get_table(apart.table(DayRecord.table), **self.bounds)
-            return apart
-        return beside
+    def ledger_dataset(self) -> str:
+        """A ledger and its lease stay where they began, whatever the setting becomes."""
+
+        def has_ledger(dataset: str) -> bool:
+            return any(self.find(Place(dataset, each.table)) for each in (Attempt, DayRow))
+
+        marts, ops = self.settings.dataset, self.settings.ops_dataset
+        if has_ledger(marts):
+            return marts
+        is_apart = self._separates_ops or (self.has_dataset(ops) and has_ledger(ops))
+        return ops if is_apart else marts
 
     def be_patient_for(self, seconds: float) -> None:
         """By default the client retries a call for ten minutes, and awaits a reply for ever."""
@@ -71,8 +70,8 @@ class Session:
             return self.client.get_table(reference, **self.bounds)
         return None
 
-    def find_own_table(self, name: str) -> bigquery.Table | None:
-        return self.find_table(self.settings.project, self.dataset.dataset_id, name)
+    def find(self, place: Place) -> bigquery.Table | None:
+        return self.find_table(self.settings.project, *place)
 
     def find_dataset(self, project: str, name: str) -> bigquery.Dataset | None:
         """Refuses a dataset that the jobs, which run in one location, could not reach."""
@@ -87,40 +86,36 @@ class Session:
             return found
         return None
 
+    def has_dataset(self, name: str) -> bool:
+        """Of a table in a dataset that is missing, BigQuery may only say that access is denied."""
+        return self.find_dataset(self.settings.project, name) is not None
+
     def reference(self, place: Place) -> bigquery.TableReference:
         return bigquery.DatasetReference(self.settings.project, place.schema).table(place.name)
 
-    def create_own_table(self, table: bigquery.Table) -> bigquery.Table:
+    def quoted(self, place: Place) -> str:
+        return quoted(self.settings.project, *place)
+
+    def create(self, table: bigquery.Table) -> bigquery.Table:
         """Returns the existing table if another process was faster."""
-        if not self.find_dataset(self.settings.project, table.dataset_id):
-            with self.doing(f"create the dataset {table.project}.{table.dataset_id}"):
-                self._create_dataset(bigquery.Dataset(f"{table.project}.{table.dataset_id}"))
+        self.datasets.make_ready(table.dataset_id)
         with self.doing(f"create {table.reference}"):
             return self.client.create_table(table, exists_ok=True, **self.bounds)
 
-    def work_dataset(self) -> str:
-        """The one for drafts, or the marts' own where this identity may not create another."""
-        project, name = self.settings.project, self.settings.work_dataset_name
-        marts = self.find_dataset(project, self.settings.dataset)
-        with self.doing(f"create the dataset {project}.{name}"):
-            try:
-                self.client.get_dataset(bigquery.DatasetReference(project, name), **self.bounds)
-                return name
-            except Forbidden:  # What BigQuery says of a missing dataset, to whoever may not list.
-                return self.settings.dataset
-            except NotFound:
-                work = bigquery.Dataset(bigquery.DatasetReference(project, name))
-            work.description = "Drafts, and the rows that latehits keeps for undo."
-            if marts:
-                # By default every viewer of the project could read it.
-                if writers := [e for e in marts.access_entries if e.role in ("OWNER", "WRITER")]:
-                    work.access_entries = writers
-                work.default_encryption_configuration = marts.default_encryption_configuration
-            try:
-                self._create_dataset(work)
-            except Forbidden:
-                return self.settings.dataset
-        return name
+    def alter(self, table: bigquery.Table, **wanted: Any) -> None:
+        """In place, so that policies and grants stay. Writes only what differs."""
+        if changed := [name for name, value in wanted.items() if getattr(table, name) != value]:
+            for name in changed:
+                setattr(table, name, wanted[name])
+            with self.doing(f"alter {table.reference}"):
+                self.client.update_table(table, changed, **self.bounds)
+
+    def rows(self, place: Place, schema: Sequence[bigquery.SchemaField] | None = None) -> list[Row]:
+        """Free of charge. Empty if there is no such table. A known schema saves a call."""
+        with self.doing(f"read {self.reference(place)}"), suppress(NotFound):
+            rows = self.client.list_rows(self.reference(place), schema, **self.bounds)
+            return [dict(row) for row in rows]
+        return []
 
     def tables(self, dataset: str) -> dict[Place, bool]:
         with (
@@ -135,10 +130,6 @@ class Session:
     def drop(self, place: Place) -> None:
         with self.doing(f"drop {self.reference(place)}"):
             self.client.delete_table(self.reference(place), not_found_ok=True, **self.bounds)
-
-    def _create_dataset(self, dataset: bigquery.Dataset) -> None:
-        dataset.location = self.settings.location
-        self.client.create_dataset(dataset, exists_ok=True, **self.bounds)
 
     def job_options(self, model: str) -> dict[str, Any]:
         return {
@@ -162,11 +153,7 @@ class Session:
                         job.cancel(**self.bounds)
                 raise
 
-    def dry_run(self, sql: str, *, model: str, action: str) -> int:
-        """The bytes that the statement would scan."""
-        return self.dry_job(sql, model=model, action=action).total_bytes_processed or 0
-
-    def dry_job(self, sql: str, *, model: str, action: str) -> bigquery.QueryJob:
+    def dry_run(self, sql: str, *, model: str, action: str) -> bigquery.QueryJob:
         """Free, and it changes nothing."""
         config = bigquery.QueryJobConfig(dry_run=True, **self.job_options(model))
         with self.doing(action):
@@ -216,8 +203,3 @@ class Session:
                 for job in self.client.list_jobs(min_creation_time=since, **which, **self.bounds)
                 if isinstance(job, bigquery.QueryJob) and labels.items() <= job.labels.items()
             ]
-
-
-def quoted(*parts: str) -> str:
-    """As dbt writes a name. The settings admit no backtick or backslash in these."""
-    return ".".join(f"`{part}`" for part in parts)

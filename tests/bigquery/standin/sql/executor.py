@@ -131,6 +131,7 @@ class Executor:
         outcome.statement_type, changes_of = _DML[resolved.kind]
         target = self._store.table(resolved.table_scan.table.name)
         target.check_writable()
+        target.check_sees_all_rows()
         outcome.target = target.id
         self.catalog.require("bigquery.tables.updateData", target.dataset_id)
         if self.dry_run:
