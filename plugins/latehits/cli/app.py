@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from latehits.cli.options import Config, EventFormat, Export, Target, WarehouseFile, Which
+from latehits.cli.options import Target, with_target
 from latehits.errors import BadInput, LatehitsError
 
 app = typer.Typer(
@@ -20,7 +20,9 @@ app = typer.Typer(
 
 
 @app.command()
+@with_target
 def run(
+    target: Target,
     date: Annotated[
         str | None,
         typer.Option(metavar="DAY", help="The newest day to load. Default: yesterday."),
@@ -28,11 +30,6 @@ def run(
     intraday: Annotated[
         bool, typer.Option("--intraday", help="Build only what changed, today included.")
     ] = False,
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
 ) -> None:
     """Build the recent days that changed, then heal older ones that are new or unfinished.
 
@@ -42,12 +39,13 @@ def run(
     from latehits.dates import parse_day
 
     day = None if date is None else parse_day(date)
-    target = Target(config, pipeline, export, warehouse, format)
     run_daily(target.compiled_pipeline(), day, intraday=intraday)
 
 
 @app.command()
+@with_target
 def reprocess(
+    target: Target,
     start: Annotated[str, typer.Argument(help="The first day, as 2024-01-31 or 20240131.")],
     end: Annotated[str, typer.Argument(help="The last day, included.")],
     batch_days: Annotated[int, typer.Option(help="The days in each batch.")] = 30,
@@ -73,11 +71,6 @@ def reprocess(
         bool,
         typer.Option("--prune", help="Delete what the source, or the settings, no longer have."),
     ] = False,
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
 ) -> None:
     """Rebuild a range of days in batches, and stop at the first failure."""
     from latehits.cli.building import run_preview, run_reprocess
@@ -86,7 +79,6 @@ def reprocess(
 
     dates = DateRange.parse(start, end)
     request = Request(dates, batch_days, split_names(select), resume, only_outstanding, prune)
-    target = Target(config, pipeline, export, warehouse, format)
     if preview and dry_run:
         raise BadInput("A dry run builds nothing, and a preview builds. Choose one.")
     if preview:
@@ -96,23 +88,22 @@ def reprocess(
 
 
 @app.command()
+@with_target
 def undo(
+    target: Target,
     run: Annotated[str | None, typer.Argument(help="The run's id. Default: the latest.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
 ) -> None:
     """Put back the rows and the ledger that a run replaced."""
     from latehits.cli.undo import run_undo
 
-    run_undo(Target(config, pipeline, export, warehouse, format).compiled_pipeline(), run, yes=yes)
+    run_undo(target.compiled_pipeline(), run, yes=yes)
 
 
 @app.command()
+@with_target
 def erase(
+    target: Target,
     user_id: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="A user, with their devices. Repeatable.")
     ] = None,
@@ -133,11 +124,6 @@ def erase(
         bool, typer.Option("--dry-run", help="Show what would go. Write nothing.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
 ) -> None:
     """Remove users or devices for good, from both pipelines unless one is named."""
     from latehits.cli.erase import run_erase
@@ -146,22 +132,17 @@ def erase(
     if property is not None and (all_properties or not property.strip()):
         raise BadInput("Name one property with --property, or else give --all-properties.")
     ids = given_ids(user_id or (), device_id or (), file, "" if all_properties else property)
-    pipelines = Target(config, pipeline, export, warehouse, format).compiled_pipelines()
+    pipelines = target.compiled_pipelines()
     run_erase(pipelines, ids, dry_run=dry_run, yes=yes)
 
 
 @app.command("compile")
-def compile_project(
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
-) -> None:
+@with_target
+def compile_project(target: Target) -> None:
     """Build the dbt manifest that the DAGs read. Run it at each deploy."""
     from latehits.cli.console import say
 
-    pipelines = Target(config, pipeline, export, warehouse, format).compiled_pipelines()
+    pipelines = target.compiled_pipelines()
     for each in pipelines:
         say(f"{each.name}: {len(each.graph.models)} models, {len(each.graph.tests)} tests.")
     pipelines[0].project.prune()
@@ -169,7 +150,9 @@ def compile_project(
 
 
 @app.command()
+@with_target
 def bundle(
+    target: Target,
     output: Annotated[Path, typer.Option(metavar="FOLDER")] = Path("latehits-bundle"),
     dbt_venv: Annotated[
         Path | None,
@@ -178,114 +161,88 @@ def bundle(
     install_dbt: Annotated[
         bool, typer.Option("--install-dbt", help="Let each worker install it at its first build.")
     ] = False,
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
 ) -> None:
     """Write all that a hosted Airflow needs: DAG files, latehits, settings and your models."""
     from latehits.cli.bundle import write_bundle
 
-    write_bundle(Target(config, pipeline, export, warehouse, format), output, dbt_venv, install_dbt)
+    write_bundle(target, output, dbt_venv, install_dbt)
 
 
 @app.command()
+@with_target
 def sources(
+    target: Target,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Default: standard output.")
     ] = None,
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
 ) -> None:
     """Write a sources.yml of the marts, with descriptions and freshness, for your dbt project."""
     from latehits.cli.sources import write_sources
 
-    write_sources(Target(config, pipeline, export, warehouse, format), output)
+    write_sources(target, output)
 
 
 @app.command()
+@with_target
 def status(
+    target: Target,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
     check: Annotated[
         bool, typer.Option("--check", help="For monitors: exit 3 when amber, and 4 when red.")
     ] = False,
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
 ) -> None:
     """Show each day's state, the last runs, and the command that brings all up to date."""
     from latehits.cli.status import show_status
 
-    show_status(Target(config, pipeline, export, warehouse, format), as_json=as_json, check=check)
+    show_status(target, as_json=as_json, check=check)
 
 
 @app.command()
-def doctor(
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
-) -> None:
+@with_target
+def doctor(target: Target) -> None:
     """Check the settings, credentials, source and alerts, free of charge."""
     from latehits.cli.doctor import run_doctor
 
-    run_doctor(Target(config, pipeline, export, warehouse, format))
+    run_doctor(target)
 
 
 @app.command()
+@with_target
 def report(
+    target: Target,
     output: Annotated[Path, typer.Option(metavar="FILE")] = Path("latehits-report.html"),
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
 ) -> None:
     """Write one HTML page of days, volumes, channels, tests and late data."""
     from latehits.cli.report import write_report
 
-    write_report(Target(config, pipeline, export, warehouse, format), output)
+    write_report(target, output)
 
 
 @app.command()
+@with_target
 def docs(
+    target: Target,
     output: Annotated[Path, typer.Option(metavar="FOLDER")] = Path("latehits-docs"),
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
 ) -> None:
     """Build dbt's documentation and lineage site."""
     from latehits.cli.docs import write_docs
 
-    write_docs(Target(config, pipeline, export, warehouse, format), output)
+    write_docs(target, output)
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def dbt(
-    context: typer.Context,
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
-) -> None:
+@with_target
+def dbt(target: Target, context: typer.Context) -> None:
     """Run a dbt command that builds nothing, such as `source freshness`, with these settings."""
     from latehits.cli.dbt_command import run_dbt
 
-    run_dbt(Target(config, pipeline, export, warehouse, format), context.args)
+    run_dbt(target, context.args)
 
 
 @app.command()
+@with_target
 def demo(
+    target: Target,
     folder: Annotated[Path, typer.Option(help="Where the demo keeps all its files.")] = Path(
         ".demo"
     ),
@@ -296,32 +253,23 @@ def demo(
         bool, typer.Option("--ui", help="Start Airflow's UI over the demo, on loopback.")
     ] = False,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port of the UI.")] = 8080,
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
 ) -> None:
     """Generate data, run the DAGs over it through Airflow, and write the report."""
     from latehits.cli.demo import run_demo
 
-    target = Target(config, pipeline, export, warehouse, format)
     run_demo(target, folder, data_only=data_only, ui_port=port if ui else None)
 
 
 @app.command()
+@with_target
 def init(
+    target: Target,
     folder: Annotated[Path, typer.Argument(help="The Airflow project.")] = Path(),
-    config: Config = None,
-    pipeline: Which = None,
-    export: Export = None,
-    warehouse: WarehouseFile = None,
-    format: EventFormat = None,
 ) -> None:
     """Add settings, a DAG file and a folder for your own models to an Airflow project."""
     from latehits.cli.init import init_project
 
-    init_project(Target(config, pipeline, export, warehouse, format), folder)
+    init_project(target, folder)
 
 
 def main() -> None:

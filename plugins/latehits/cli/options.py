@@ -1,9 +1,11 @@
 """The options that every command takes, and the settings and pipeline that they add up to."""
 
+import inspect
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -33,29 +35,38 @@ def _common(flag: str, metavar: str | None, text: str) -> Any:
     )
 
 
-Config = Annotated[
-    Path | None,
-    _common(
-        "--config", "FILE", "The settings. Default: $LATEHITS_CONFIG, or include/latehits.yml."
-    ),
-]
-Which = Annotated[PipelineName | None, _common("--pipeline", None, "Default: ga4.")]
-Export = Annotated[Path | None, _common("--export", "FOLDER", "A folder of files to load.")]
-EventFormat = Annotated[
-    FormatName | None, _common("--format", None, "What the events are. Default: ga4.")
-]
-WarehouseFile = Annotated[
-    Path | None, _common("--warehouse", "FILE.duckdb", "A DuckDB file to build in.")
-]
+def with_target(command: Callable[..., None]) -> Callable[..., None]:
+    """In place of a command's first parameter, Typer sees the fields of `Target` as options."""
+    _, *own = inspect.signature(command).parameters.values()
+    shared = inspect.signature(Target).parameters
+
+    @wraps(command)
+    def called(**given: Any) -> None:
+        command(Target(**{name: given.pop(name) for name in shared}), **given)
+
+    called.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    called.__annotations__ = {each.name: each.annotation for each in [*own, *shared.values()]}
+    return called
 
 
 @dataclass(frozen=True)
 class Target:
-    config: Path | None = None
-    name: str | None = None
-    export: Path | None = None
-    warehouse: Path | None = None
-    format: str | None = None
+    config: Annotated[
+        Path | None,
+        _common(
+            "--config", "FILE", "The settings. Default: $LATEHITS_CONFIG, or include/latehits.yml."
+        ),
+    ] = None
+    name: Annotated[PipelineName | None, _common("--pipeline", None, "Default: ga4.")] = None
+    export: Annotated[Path | None, _common("--export", "FOLDER", "A folder of files to load.")] = (
+        None
+    )
+    warehouse: Annotated[
+        Path | None, _common("--warehouse", "FILE.duckdb", "A DuckDB file to build in.")
+    ] = None
+    format: Annotated[
+        FormatName | None, _common("--format", None, "What the events are. Default: ga4.")
+    ] = None
 
     @cached_property
     def settings(self) -> "Settings":

@@ -81,7 +81,6 @@ class Ledger:
         ]
 
 
-@cache
 def table_of(kind: type[Record]) -> Table:
     own = {each.name: _stored_type(each.type) for each in fields(kind)}
     columns = {"pipeline": str, **own, "format_version": int, "updated_at": datetime}
@@ -111,6 +110,7 @@ def _is_json(annotation: Any) -> bool:
     return get_origin(annotation) in (list, dict)
 
 
+@cache
 def _stored_type(annotation: Any) -> type:
     kind: type = str if _is_json(annotation) else (get_args(annotation) or (annotation,))[0]
     return kind
