@@ -8,7 +8,7 @@ from typing import Any
 
 from latehits.dates import ONE_DAY, DateRange
 from latehits.errors import BadInput, LatehitsError
-from latehits.facts import Load, WrittenTable
+from latehits.facts import Load, Publication, WrittenTable
 from latehits.ledger.migrations import upgrade
 from latehits.ledger.store import Ledger
 from latehits.plan.graph import Graph, Model
@@ -109,6 +109,8 @@ class Pipeline:
         facts, models = self.ledger.facts(), self.graph.models.values()
         here = [model for model in models if model.database == self.warehouse.database]
         schemas = {each.table_schema for each in facts.of(WrittenTable)}
+        # Only these tell of a removed model's schema in a ledger of format 2.
+        schemas |= {t["table"][0] for each in facts.of(Publication) for t in each.tables.values()}
         found = self.warehouse.tables(schemas | {model.schema for model in here})
         # A user's own project may keep its tables elsewhere than the ledger, out of sight.
         stored = {*found, *(model.place for model in models if model not in here)}

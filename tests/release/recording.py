@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import shlex
 import subprocess
 import tempfile
 from datetime import UTC, datetime
@@ -10,10 +11,12 @@ from pathlib import Path
 
 import duckdb
 
-from tests.support.site import Site
+from latehits.run.status import status_of
+from tests.cli.calling import latehits
 
 # Files are told apart by their size and modified time.
 MODIFIED_AT = 1_700_000_000
+_STAMPS = "format_version", "updated_at"
 _LEDGER = "batches", "ledger", "loads", "checks", "targets", "publications", "erasures"
 
 
@@ -43,7 +46,28 @@ def restore(recording, site):
             f" where table_name[5:] in {_LEDGER} and data_type = 'TIMESTAMP'"
         ).fetchall():
             database.execute(f"update {table} set {column} = {column} + to_seconds({seconds})")
+    site.history = {name: site.rows(f"from {name}") for name in ("ops_batches", "ops_loads")}
     return site
+
+
+def lost_from(site, table):
+    """The rows of the release's history that are no longer there as they were."""
+    columns = [each for each in site.history[table][0] if each not in _STAMPS]
+    kept = site.rows(f"select {', '.join(columns)} from {table}")
+    return [row for row in site.history[table] if {c: row[c] for c in columns} not in kept]
+
+
+def columns_of(site):
+    rows = site.rows("from duckdb_columns() where schema_name ^@ 'main' and not internal")
+    return {(row["table_name"], row["column_name"], row["data_type"]) for row in rows}
+
+
+def do_as_status_says(site, pipeline):
+    """Returns the status afterwards."""
+    if command := status_of(site.pipeline(pipeline)).command:
+        called = latehits(*shlex.split(command)[1:])
+        assert called.status == 0, called.err
+    return status_of(site.pipeline(pipeline))
 
 
 def record(recording, release, live):
@@ -53,12 +77,12 @@ def record(recording, release, live):
         subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
         environment = os.environ | {"PYTHONPATH": f"{folder}/plugins", "LOGNAME": "analyst"}
 
-        def latehits(site: Site, *arguments, status=0):
+        def run_release(site, *arguments, status=0):
             for file in site.folder.glob("*/*.*"):
                 os.utime(file, (0, MODIFIED_AT))
             assert subprocess.run(site.command(*arguments), env=environment).returncode == status
 
-        text = json.dumps(_contents(live(Path(folder), latehits))).replace(folder, "")
+        text = json.dumps(_contents(live(Path(folder), run_release))).replace(folder, "")
     recording.write_bytes(gzip.compress(text.encode(), mtime=0))
 
 

@@ -36,9 +36,9 @@ def upgrade(state: State) -> list[Record]:
     facts: list[Record] = [_load(state, each) for each in days if each.fingerprint]
     if not state.recorded:
         facts += months_of({}, _targets_of_format_1(state.after(facts), days))
+    facts += _feed_loads(state.after(facts))
     state = state.after(facts)
-    facts += [*_feed_loads(state), *_written_tables(state, days), *_marks(state, days)]
-    facts += _unfinished(state, days)
+    facts += [*_written_tables(state, days), *_marks(state, days), *_unfinished(state, days)]
     return facts + [_publication(state, each) for each in state.publications]
 
 
@@ -93,17 +93,22 @@ def _definition(model: Model, hashes: Mapping[str, str]) -> str | None:
 def _feed_loads(state: State) -> Iterator[Load]:
     """Feeds had no loads. What is staged counts as stale, so that no run pays for it unasked."""
     for reader in (each for each in state.graph.staging if each.feed):
-        for source in state.staged_by(reader):
-            for day in source.shards.keys() & state.targets[reader.name].keys():
+        sources = state.staged_by(reader)
+        # A day that no source has any more is kept, under each property's first.
+        firsts = {each.property.id: each for each in reversed(sources)}.values()
+        for day in state.targets[reader.name]:
+            for source in [each for each in sources if day in each.shards] or firsts:
+                shard = source.shards.get(day)
+                is_expired = not (shard or source.undated_faults)
                 yield Load(
                     property_id=source.property.id,
                     feed=source.feed,
                     day=day,
-                    kind=source.shards[day].kind,
-                    fingerprint=source.shards[day].fingerprint,
-                    parts=dict(source.shards[day].parts),
+                    kind=shard.kind if shard else "daily",
+                    fingerprint=shard.fingerprint if shard else _EARLIER,
+                    parts=dict(shard.parts) if shard else {},
                     reader=reader.name,
-                    definition=_EARLIER,
+                    definition=reader.definition if is_expired else _EARLIER,
                 )
 
 
@@ -183,7 +188,13 @@ def _publication(state: State, old: Publication) -> Publication:
             rows.append({"table": Load.table, "existed": True, "fields": _plain(_load(state, row))})
         if (load := now.get((row.property_id, row.day))) and load.fingerprint != was:
             loaded.setdefault(row.property_id, {})[str(row.day)] = load.fingerprint
-    before = {"targets": old.before.get("targets", {}), "rows": rows, "loaded": loaded}
+    targets = old.before.get("targets", {})
+    for load in (each for each in state.loads if each.feed):
+        if (stood := targets.get(load.reader, {}).get(str(load.day))) is not None:
+            rows.append({"table": Load.table, "existed": bool(stood), "fields": _plain(load)})
+            if not stood:
+                loaded.setdefault(load.source_id, {})[str(load.day)] = load.fingerprint
+    before = {"targets": targets, "rows": rows, "loaded": loaded}
     return replace(old, tables=tables, before=before if tables else {})
 
 

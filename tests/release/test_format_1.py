@@ -5,11 +5,11 @@ import os
 
 import pytest
 
-from latehits.dates import DateRange
 from latehits.run.status import status_of
 from tests.promise.world import day, differences, edge_rows
 from tests.release import format_1
 from tests.release.format_1 import EXPIRED, FAILED, VERSIONS
+from tests.release.recording import columns_of, do_as_status_says, lost_from, restore
 from tests.support import records
 from tests.support.events import write_shard
 
@@ -23,16 +23,10 @@ DATED = {
 }
 
 
-def columns_of(site):
-    rows = site.rows("select * from duckdb_columns() where schema_name = 'main' and not internal")
-    return {(row["table_name"], row["column_name"], row["data_type"]) for row in rows}
-
-
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    site = format_1.restored(tmp_path_factory.mktemp("upgraded"))
+    site = restore(format_1.RECORDING, format_1.site_in(tmp_path_factory.mktemp("upgraded")))
     site.released, site.released_columns = site.tables(), columns_of(site)
-    site.released_ledger = {name: site.rows(f"from {name}") for name in LEDGER}
     return site
 
 
@@ -64,11 +58,12 @@ def as_released(site, tables):
 def test_the_ledger_opens_whole_and_only_the_failed_days_are_outstanding(site):
     before = site.warehouse.read_bytes()
     ga4, telemetry = (status_of(site.pipeline(name)) for name in ("ga4", "telemetry"))
-    assert list(ga4.properties[0].states.values())[:7] == ["stale"] * 6 + ["unfinished"]
-    assert ga4.steps[0].dates == DateRange(day(FAILED), day(FAILED))
-    assert telemetry.steps[0].dates == DateRange(records.day(4), records.day(4))
+    assert list(ga4.properties[0].states.values())[:7] == ["stale"] * 6 + ["unreadable"]
+    for status, failed in [(ga4, day(FAILED)), (telemetry, records.day(4))]:
+        assert status.failed_days == [failed]
+        assert status.state.days_to_build(status.state.graph.models) <= {failed}
     assert (ga4.beyond_restaging, telemetry.beyond_restaging) == ([day(EXPIRED)], [records.day(1)])
-    assert [each.outcome for each in ga4.runs] == ["failed", "succeeded"]
+    assert [each.outcome for each in ga4.runs()] == ["failed", "succeeded"]
     assert "An earlier release built" in ga4.changes[0]
     assert site.warehouse.read_bytes() == before
 
@@ -100,22 +95,14 @@ def test_the_first_daily_runs_are_right_and_restage_nothing_else(site, rebuilt):
     for table in ("dim_users", "dim_devices", "fct_device_daily", "stg_telemetry__records"):
         assert ours[table] == theirs[table]
     for name in ("ops_batches", "ops_loads"):
-        kept = site.rows(f"from {name}")
-        assert [each for each in site.released_ledger[name] if each not in kept] == []
+        assert lost_from(site, name) == []
 
 
-def test_the_commands_of_status_leave_what_a_rebuild_gives(site, rebuilt):
+def test_the_command_of_status_leaves_what_a_rebuild_gives(site, rebuilt):
     for name in ("ga4", "telemetry"):
-        for step in status_of(site.pipeline(name)).steps:
-            site.reprocess(
-                step.dates.start,
-                step.dates.end,
-                pipeline=name,
-                select=",".join(step.select),
-                only_outstanding=step.only_outstanding,
-            )
-        status = status_of(site.pipeline(name))
-        assert (status.steps, status.is_up_to_date) == ([], False)
+        status = do_as_status_says(site, name)
+        # A stale day's shard has expired.
+        assert (status.command, status.is_up_to_date) == (None, False)
     ours, theirs = (as_released(site, each.tables()) for each in (site, rebuilt))
     assert differences(ours, theirs) == {}
 

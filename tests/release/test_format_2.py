@@ -1,0 +1,118 @@
+"""What the second release stored still works."""
+
+import pytest
+
+from latehits.errors import BadInput
+from latehits.facts import (
+    Arrival,
+    Attempt,
+    Check,
+    DayRow,
+    Definition,
+    Erased,
+    Publication,
+    TargetMonth,
+)
+from latehits.ledger.store import table_of
+from latehits.run.status import status_of
+from tests.erase_and_preview.shop import call, holders
+from tests.models.building import values
+from tests.promise.world import day, differences
+from tests.release import format_2
+from tests.release.format_2 import ERASED_METER, EVE, EVES_PHONE, LATE, RESTATED, UNDONE, rows_of
+from tests.release.recording import columns_of, do_as_status_says, lost_from, restore
+from tests.support import records
+from tests.support.events import write_shard
+
+LIST = {"main_ops.ops_erasures"}
+LATE_VIEWS = "select count(*) from fct_pageviews where user_pseudo_id = 'late'"
+
+
+@pytest.fixture
+def site(tmp_path):
+    return restore(format_2.RECORDING, format_2.site_in(tmp_path / "site"))
+
+
+def test_it_opens_whole_with_nothing_to_build_unasked_and_no_write(site):
+    before = site.warehouse.read_bytes()
+    ga4, telemetry = (status_of(site.pipeline(name)) for name in ("ga4", "telemetry"))
+    for each in (ga4, telemetry):
+        assert each.state.days_to_build(each.state.graph.models) == set()
+    assert ga4.held_days == [day(UNDONE)]
+    assert [each.operation for each in ga4.runs()] == [
+        "undo", "scheduled", "reprocessing", "erase", "reprocessing",
+    ]  # fmt: skip
+    assert ga4.state.orphans == [("main_crm", "who")]
+    # Its ids were of every property, and stay so.
+    assert {each.key for each in site.pipeline().ledger.read(Erased)} == {
+        ("user", EVE, ""), ("device", EVES_PHONE, ""), ("device", ERASED_METER, ""),
+    }  # fmt: skip
+    assert site.warehouse.read_bytes() == before
+
+
+def test_its_runs_can_be_undone_back_to_its_erasure(site):
+    columns, tables = columns_of(site), site.tables()
+    site.run(day(UNDONE))
+    assert differences(site.tables(), tables) == {}
+    assert columns - columns_of(site) == set()
+    assert holders(site.warehouse, "secret") == LIST
+    assert b"secret" not in site.pipeline().warehouse.copy.path.read_bytes()
+    assert lost_from(site, "ops_batches") == lost_from(site, "ops_loads") == []
+
+    assert values(site, LATE_VIEWS) == [1]
+    assert call(site, "undo", "--yes").status == 0
+    assert values(site, LATE_VIEWS) == [0]
+    assert values(site, "select count(*) from main_crm.who where user_pseudo_id = 'late'") == [0]
+    assert status_of(site.pipeline()).held_days == [day(RESTATED), day(UNDONE)]
+    [first] = values(site, "select min_by(run_id, started_at) from ops_batches")
+    assert "dropped its kept rows" in call(site, "undo", first, "--yes").err
+
+
+def test_one_command_leaves_what_a_rebuild_gives_and_the_erased_stay_out(site, tmp_path):
+    rebuilt = format_2.site_in(tmp_path / "rebuilt")
+    for number in range(UNDONE + 1):
+        write_shard(rebuilt.export, day(number), rows_of(number) + [LATE] * (number == RESTATED))
+    for name, text in format_2.SPEND.items():
+        (rebuilt.folder / "spend" / name).write_text(text)
+    records.write_days(rebuilt.folder / "devices", format_2.VERSIONS[:-1])
+    assert call(rebuilt, "erase", "--device-id", EVES_PHONE, "--yes").status == 0
+    rebuilt.reprocess(day(0), day(UNDONE))
+    rebuilt.reprocess(records.day(1), records.day(4), pipeline="telemetry")
+
+    for name in ("ga4", "telemetry"):
+        assert do_as_status_says(site, name).is_up_to_date
+    # The deleted download's day is as it was loaded, when rows did not yet name their source.
+    for each in (site, rebuilt):
+        each.rows("alter table stg_spend drop column feed_source")
+    assert differences(site.tables(), rebuilt.tables()) == {}
+    assert values(site, "select sum(cost) from fct_campaign_daily") == [17]
+    assert holders(site.warehouse, "secret") == LIST
+
+
+def test_an_erasure_that_it_left_unfinished_is_finished_by_the_next_run(site):
+    telemetry = site.pipeline("telemetry")
+    models = list(telemetry.graph.models)
+    site.rows(f"""
+        insert into ops_erasures select * replace ('d1' as id) from ops_erasures
+        where pipeline = 'telemetry';
+        update ops_ledger set status = 'erasing', pending_models = to_json({models})
+        where pipeline = 'telemetry'
+    """)
+    assert status_of(telemetry).state.erasures
+    site.run(records.day(4), pipeline="telemetry")
+    assert holders(site.warehouse, '"d1"') == LIST
+    assert not status_of(telemetry).state.erasures
+
+
+def test_the_documented_tables_keep_their_columns_in_a_new_warehouse_too(site):
+    kinds = DayRow, TargetMonth, Definition, Publication, Attempt, Arrival, Check, Erased
+    released = columns_of(site)
+    for table in map(table_of, kinds):
+        own = {column for name, column, _ in released if name == table.name}
+        assert own and own <= table.columns.keys(), table.name
+
+
+def test_a_later_format_is_refused(site):
+    site.rows("update ops_batches set format_version = 4")
+    with pytest.raises(BadInput, match=r"has format 4.*Upgrade latehits"):
+        status_of(site.pipeline())
