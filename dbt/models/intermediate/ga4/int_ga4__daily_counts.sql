@@ -34,7 +34,8 @@ counted as (
         {{ count_if('is_bought') }} as purchases,
         {{ count_if("is_event and event_name = 'purchase' and transaction_id is null") }} as purchases_without_id,
         {{ count_if('is_bought and purchase_revenue is null and coalesce(purchase_revenue_usd, 0) = 0') }}
-            as purchases_without_amount
+            as purchases_without_amount,
+        {{ sum_exact('if(is_bought, purchase_revenue_usd, null)') }} as gross_revenue_usd
     from staged
     group by property_id, event_date
 ),
@@ -52,7 +53,7 @@ select
     coalesce(counted.excluded_rows, shards.shard_rows) as excluded_rows
     {%- for column in [
         'set_aside_rows', 'duplicate_rows', 'events', 'events_without_device', 'events_without_session',
-        'views', 'purchases', 'purchases_without_id', 'purchases_without_amount',
+        'views', 'purchases', 'purchases_without_id', 'purchases_without_amount', 'gross_revenue_usd',
     ] %},
     coalesce(counted.{{ column }}, 0) as {{ column }}
     {%- endfor %}

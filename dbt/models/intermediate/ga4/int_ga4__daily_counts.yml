@@ -31,3 +31,5 @@ models:
         description: Events named purchase with no transaction id.
       - name: purchases_without_amount
         description: Purchase events with no amount.
+      - name: gross_revenue_usd
+        description: The USD revenue that the purchase events record, repeats included.

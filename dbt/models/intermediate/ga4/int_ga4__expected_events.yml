@@ -11,3 +11,7 @@ models:
         description: '{{ doc("event_date") }}'
       - name: expected_events
         description: The average events on this weekday over the four weeks before, where loaded.
+      - name: expected_purchases
+        description: The same average of purchase events.
+      - name: expected_revenue_usd
+        description: The same average of their recorded USD revenue.

@@ -7,6 +7,7 @@
 with compared as (
     select
         event_key, session_key, property_id, event_date, event_at, transaction_id, user_pseudo_id,
+        purchase_revenue_usd, refund_value_usd,
         event_name != 'refund' as is_purchase,
         event_name = 'in_app_purchase' or starts_with(event_name, 'app_store_') as is_stores,
         cast(round(100 * coalesce(purchase_revenue, nullif(purchase_revenue_usd, 0))) as int64) as cents,
@@ -70,5 +71,7 @@ select
         and row_number() over (partition by likeness, bout, is_stores order by event_at, event_key)
         <= {{ count_if('not is_stores') }} over (partition by likeness, bout)
     ) as is_repeat,
-    repeats_id and differs as has_other_amount
+    repeats_id and differs as has_other_amount,
+    if(is_purchase, coalesce(purchase_revenue_usd, 0), 0) as revenue_usd,
+    if(is_purchase, 0, coalesce(refund_value_usd, 0)) as refund_usd
 from bouts

@@ -18,3 +18,7 @@ models:
         description: Whether it is a purchase whose id was last seen within repeat_days, or a store's event that the app sent too.
       - name: has_other_amount
         description: Whether it is a repeat with another amount than the copy before it.
+      - name: revenue_usd
+        description: The USD amount that a purchase records, also a repeat. The marts take theirs from int_ga4__amounts.
+      - name: refund_usd
+        description: The same of a refund.

@@ -19,9 +19,9 @@ revenue as (
         amounts.session_key,
         {{ count_if('not is_refund and not is_repeat') }} as transactions
         {%- for unit in ['usd', 'base'] %},
-        {{ sum_money('revenue_' ~ unit) }} as gross_revenue_{{ unit }},
-        {{ sum_money('if(is_repeat, 0, revenue_' ~ unit ~ ')') }} as revenue_{{ unit }},
-        {{ sum_money('refund_' ~ unit) }} as refund_{{ unit }}
+        {{ sum_money('amounts.revenue_' ~ unit) }} as gross_revenue_{{ unit }},
+        {{ sum_money('if(is_repeat, 0, amounts.revenue_' ~ unit ~ ')') }} as revenue_{{ unit }},
+        {{ sum_money('amounts.refund_' ~ unit) }} as refund_{{ unit }}
         {%- endfor %}
     from {{ ref('int_ga4__amounts') }} as amounts
     inner join {{ ref('int_ga4__transactions') }} as transactions on amounts.event_key = transactions.event_key
