@@ -1,7 +1,7 @@
 """A folder of files whose days are found in their rows, and not in their names."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -31,6 +31,10 @@ class Part(NamedTuple):
     day: Any
     rows: int
     content: object
+
+
+# A fingerprint takes in the class's name, and a ledger of format 1 has this one's.
+_Part = namedtuple("_Part", ["day", "rows", "content"])
 
 
 @dataclass(frozen=True)
@@ -109,6 +113,7 @@ class DatedRows(ABC):
                     can_be_trimmed=len(dated) > 1,
                     formats=((str(file), form),),
                     rows=each.rows,
+                    former_fingerprints=(fingerprint_of(_Part(*each)),),
                 )
             )
         return pieces, rows - sum(each.rows for each in dated)
@@ -137,6 +142,9 @@ def _joined(pieces: list[Shard]) -> Shard:
     return replace(
         pieces[0],
         fingerprint=fingerprint_of(sorted(piece.fingerprint for piece in pieces)),
+        former_fingerprints=(
+            fingerprint_of(sorted(f for p in pieces for f in p.former_fingerprints)),
+        ),
         size_bytes=sum(piece.size_bytes for piece in pieces),
         files=tuple(file for file, _ in formats),
         formats=formats,
