@@ -9,12 +9,15 @@ from pathlib import Path
 import pytest
 import yaml
 
-from latehits.ledger import DayRecord, Ledger
+from latehits.facts import DayRow
+from latehits.ledger.store import Ledger
 from latehits.project import runner
+from latehits.run.status import status_of
 from latehits.warehouses.duckdb import DuckDBWarehouse
 from tests.cli.calling import latehits
 from tests.models.building import copy_of, values
-from tests.support.events import page_view, write_days
+from tests.project.test_manual import ROOT, blocks
+from tests.support.events import event, page_view, write_days
 from tests.support.site import Site
 
 NEWEST = datetime.now(UTC).date() - timedelta(5)
@@ -45,6 +48,7 @@ OWN = {
                   - relationships: {name: to_itself, arguments: {to: ref('fct_mine'), field: team}}
                   - relationships: {name: to_a_seed, arguments: {to: ref('teams'), field: team}}
     """,
+    "fct_searches.sql": blocks("sql", [ROOT / "docs/extending.md"])[0],
     "lists/teams.csv": "\ufeffpage_path;team\r\n/;web\r\n",
     "old notes (1).csv": "",
 }
@@ -56,15 +60,21 @@ def site(tmp_path_factory):
     for name, text in OWN.items():
         (site.folder / "sql" / name).parent.mkdir(exist_ok=True)
         (site.folder / "sql" / name).write_text(text)
-    days = write_days(site.export, [page_view(f"{NEWEST} 15:00", url="/")])
-    for _ in range(2):  # The first creates the tables, and the second replaces their rows.
-        site.reprocess(*days)
+    search = event("search", f"{NEWEST} 15:01", search_term="mugs")
+    days = write_days(site.export, [page_view(f"{NEWEST} 15:00", url="/"), search])
+    site.reprocess(*days)
+    site.reprocess(*days, select="fct_mine")  # Which replaces rows, where the first made tables.
     return site
 
 
 def state(site):
     called = latehits("status", "--json", "--config", site.config)
     return json.loads(called.out)["pipelines"][0]["properties"][0]["days"][str(NEWEST)]
+
+
+def test_the_manuals_model_builds_and_is_vouched_for(site):
+    assert values(site, "select search_term from fct_searches") == ["mugs"]
+    assert status_of(site.pipeline()).is_up_to_date
 
 
 def test_a_csv_is_a_seed_and_an_edit_makes_its_dependants_stale(site, tmp_path):
@@ -101,7 +111,8 @@ def test_the_warehouse_describes_every_column_of_every_mart(site):
             site, f"select table_name, column_name, comment from duckdb_columns() where {marts}"
         )
     }
-    assert [key for key, comment in comments.items() if not comment] == [("fct_mine", "event_date")]
+    bare = [key for key, comment in comments.items() if not comment and key[0] != "fct_searches"]
+    assert bare == [("fct_mine", "event_date")]
     assert comments["fct_mine", "team"] == "Who's paged; -- first."
     assert "latehits.yml" in comments["fct_pageviews", "author"]
     tables = dict(values(site, f"select table_name, comment from duckdb_tables() where {marts}"))
@@ -114,14 +125,15 @@ def test_the_ops_tables_are_apart_and_the_ledger_is_found_whatever_the_setting(s
     for name in ("ops_ledger", "ops_batches", "ops_unique_%"):
         assert values(site, schemas.format(name)) == ["main_ops"]
     assert values(site, "select name from (show tables) where name ^@ 'ops_'") == []
-    assert list(Ledger(DuckDBWarehouse(site.warehouse), "ga4").days()) == [("default", NEWEST)]
+    [found] = Ledger(DuckDBWarehouse(site.warehouse), "ga4").read(DayRow)
+    assert found.key == ("default", NEWEST)
 
 
 def test_a_ledger_that_began_beside_the_marts_stays_there(tmp_path):
     file = tmp_path / "w.duckdb"
     for day, separates_ops in [(NEWEST, False), (NEWEST + timedelta(1), True)]:
         ledger = Ledger(DuckDBWarehouse(file, separates_ops=separates_ops), "ga4")
-        ledger.write([DayRecord(property_id="default", day=day)])
+        ledger.write([DayRow(property_id="default", day=day, status="built")])
     assert ledger.warehouse.query("select count(*) as n from main.ops_ledger") == [{"n": 2}]
 
 

@@ -1,4 +1,4 @@
-"""What the first release stored and named still works. The tests share one site, in order."""
+"""What the first release stored and named still works."""
 
 import json
 import os
@@ -23,9 +23,9 @@ DATED = {
 }
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    site = restore(format_1.RECORDING, format_1.site_in(tmp_path_factory.mktemp("upgraded")))
+@pytest.fixture
+def site(tmp_path):
+    site = restore(format_1.RECORDING, format_1.site_in(tmp_path))
     site.released, site.released_columns = site.tables(), columns_of(site)
     return site
 
@@ -68,10 +68,15 @@ def test_the_ledger_opens_whole_and_only_the_failed_days_are_outstanding(site):
     assert site.warehouse.read_bytes() == before
 
 
-def test_the_first_daily_runs_are_right_and_restage_nothing_else(site, rebuilt):
+def deliver_the_rest(site):
     for number in (FAILED, NEWEST):
         write_shard(site.export, day(number), edge_rows(number), format="json")
     records.write_json(site.folder / "devices/4.json", VERSIONS[3:])
+
+
+@pytest.mark.slow
+def test_the_first_daily_runs_are_right_and_restage_nothing_else(site, rebuilt):
+    deliver_the_rest(site)
     # A run that read these would empty their days.
     for file in site.export.glob("*"):
         if file.name < f"events_{day(FAILED):%Y%m%d}":
@@ -94,17 +99,17 @@ def test_the_first_daily_runs_are_right_and_restage_nothing_else(site, rebuilt):
     }
     for table in ("dim_users", "dim_devices", "fct_device_daily", "stg_telemetry__records"):
         assert ours[table] == theirs[table]
-    for name in ("ops_batches", "ops_loads"):
-        assert lost_from(site, name) == []
 
 
 def test_the_command_of_status_leaves_what_a_rebuild_gives(site, rebuilt):
+    deliver_the_rest(site)
     for name in ("ga4", "telemetry"):
         status = do_as_status_says(site, name)
         # A stale day's shard has expired.
         assert (status.command, status.is_up_to_date) == (None, False)
     ours, theirs = (as_released(site, each.tables()) for each in (site, rebuilt))
     assert differences(ours, theirs) == {}
+    assert lost_from(site, "ops_batches") == lost_from(site, "ops_loads") == []
 
 
 def test_a_new_warehouse_has_every_released_column_and_key(site, rebuilt):

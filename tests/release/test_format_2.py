@@ -79,6 +79,9 @@ def test_one_command_leaves_what_a_rebuild_gives_and_the_erased_stay_out(site, t
     rebuilt.reprocess(day(0), day(UNDONE))
     rebuilt.reprocess(records.day(1), records.day(4), pipeline="telemetry")
 
+    dropped = {e for e in columns_of(site) - columns_of(rebuilt) if not e[0].startswith("ops_")}
+    assert {table for table, _, _ in dropped} == {"who"}
+
     for name in ("ga4", "telemetry"):
         assert do_as_status_says(site, name).is_up_to_date
     # The deleted download's day is as it was loaded, when rows did not yet name their source.
