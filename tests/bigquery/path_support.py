@@ -12,6 +12,9 @@ from google.cloud import bigquery
 from latehits.settings.engines import BigQuerySettings
 from latehits.warehouses.bigquery import BigQueryWarehouse
 from latehits.warehouses.bigquery.identity import dbt_sign_in
+from tests.support.site import Site
+
+BLOCK = {"project": "acme", "export_dataset": "analytics", "key_file": "key.json"}
 
 
 def settings(**values):
@@ -40,6 +43,14 @@ class Anonymous:
 def warehouse_with(standin, separates_ops=False, **values):
     own = settings(**values)
     return BigQueryWarehouse(own, Anonymous(standin, own.location), separates_ops)
+
+
+def site_on(standin, monkeypatch, folder, bigquery=None, **blocks):
+    """A `Site` whose commands sign in with a key, as `commands`."""
+    monkeypatch.setenv("BIGQUERY_EMULATOR_HOST", standin.url)
+    site = Site(folder, bigquery=BLOCK | (bigquery or {}), **blocks)
+    (site.folder / "key.json").write_text(json.dumps(key_of("commands", standin)))
+    return site
 
 
 def wait_until(condition):

@@ -2,7 +2,7 @@
 
     LATEHITS_LIVE_PROJECT=my-project pytest -m live
 
-It uses default credentials, creates two datasets in US with random names, and drops them.
+It uses default credentials, creates three datasets in US with random names, and drops them.
 """
 
 import os
@@ -11,7 +11,7 @@ import uuid
 import pytest
 from google.cloud import bigquery
 
-from latehits.ledger import BatchRecord
+from latehits.facts import Attempt
 from tests.support import cases
 from tests.support.events import write_days
 from tests.support.site import Site
@@ -32,7 +32,7 @@ def live():
     export, marts = (f"latehits_test_{uuid.uuid4().hex}" for _ in range(2))
     client.create_dataset(export)
     yield client, export, marts
-    for name in (export, marts):
+    for name in (export, marts, f"{marts}_ops"):
         client.delete_dataset(name, delete_contents=True, not_found_ok=True)
 
 
@@ -53,15 +53,17 @@ def test_bigquery_builds_what_duckdb_builds(live, tmp_path):
     assert examined.returncode == 0, examined.stdout
     embedded.reprocess(first, last)
     site.reprocess(first, last)
-    site.run(last)  # The tables exist now, so this one merges.
+    site.reprocess(first, last)  # The tables exist now, so this one replaces rows.
 
     built = {
-        table.table_id: _comparable(map(dict, client.list_rows(table)))
+        table.table_id: _comparable(
+            map(dict, client.query_and_wait(f"select * from `{table.reference}`"))
+        )
         for table in client.list_tables(marts)
         if not table.table_id.startswith("ops_")
     }
     assert differences(built, duckdb_tables(embedded.warehouse)) == {}
-    assert all(batch.bytes_billed for batch in pipeline.ledger.read(BatchRecord))
+    assert all(batch.bytes_billed for batch in pipeline.ledger.read(Attempt))
     holder, rival = (site.pipeline().warehouse.lease("ga4") for _ in range(2))
     assert holder.try_acquire()
     assert not rival.try_acquire()

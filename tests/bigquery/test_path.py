@@ -11,11 +11,14 @@ from functools import partial
 import pytest
 
 from latehits.airflow.google import HookIdentity
+from latehits.dates import DateRange
 from latehits.errors import BadInput, LatehitsError
-from latehits.facts import Attempt, DayRow, Told
+from latehits.facts import Attempt, DayRow, Load, Told
 from latehits.ledger.store import Ledger
 from latehits.plan.graph import Place
 from latehits.sources.bigquery import ShardTables, TablePartitions
+from latehits.sources.tables import NamedTable
+from latehits.timeline import Property, Timeline
 from latehits.warehouses.bigquery import SettingsIdentity
 
 from .path_support import add_connection, key_of, settings, warehouse_with
@@ -447,12 +450,38 @@ def test_a_users_table_has_a_version_where_metadata_follows_its_rows(standin, wa
 
 def test_an_id_is_found_in_any_cell_and_deleted_as_a_parameter(standin, warehouse):
     standin.catalog.add_dataset("acme.raw")
-    warehouse.query(
-        f"create table raw.t as select 1001 as n, [struct({warehouse.literal(AWKWARD)} as who)] as m"
-    )
+    nested = f"[struct({warehouse.literal(AWKWARD)} as who)]"
+    warehouse.query(f"create table raw.t as select 1001 as n, {nested} as m")
     cells = warehouse.query(f"select cell from raw.t as stored, {warehouse.values_in('stored')}")
     assert {row["cell"] for row in cells} == {"1001", AWKWARD}
     listed = "cast(n as string) in (select item from ids)"
     for ids, left in [([], 1), (["100", AWKWARD], 1), (["1001"], 0)]:
         warehouse.delete(Place("raw", "t"), listed, {"ids": ids})
         assert len(standin.catalog.table("acme.raw.t").rows) == left
+
+
+def test_a_spend_tables_columns_cost_nothing(standin, warehouse):
+    add_table(standin, "spend")
+    assert NamedTable(warehouse, "raw.spend", "ga4.spend").columns() == ["n", "inserted_at"]
+    assert standin.jobs == []
+
+
+def test_the_oldest_partition_has_expired_while_it_is_being_trimmed(standin, warehouse):
+    table = add_table(standin, "records", rows=0, **partitioned())
+    table.rows += [{"n": n, "inserted_at": NOON + timedelta(n // 3)} for n in range(9)]
+    source = TablePartitions(warehouse, "acme.raw.records", "inserted_at")
+    own = {"property_id": "default", "kind": "daily", "reader": "r", "definition": "d"}
+    loads = {
+        day: Load(day=day, fingerprint=shard.fingerprint, parts=dict(shard.parts), **own)
+        for day, shard in source.shards().items()
+    }
+
+    def after(change):
+        warehouse.query(change)
+        lookback = DateRange(MARCH_3, MARCH_3)
+        timeline = Timeline(Property(source), source.shards(), lookback, NOON, loads=loads)
+        return timeline.expired, timeline.newer
+
+    assert after("delete raw.records where n = 0") == ({MARCH_1}, set())
+    assert after("delete raw.records where n = 7") == ({MARCH_1}, {MARCH_3})
+    assert after("delete raw.records where n < 4") == ({MARCH_1, MARCH_2}, {MARCH_3})

@@ -1,29 +1,25 @@
 """Publishing and undo with real dbt against the stand-in. Staging alone keeps them quick."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
 from latehits.cli.undo import run_undo
 from latehits.errors import LatehitsError
-from latehits.plan.records import PublicationRecord
+from latehits.facts import Erased, Load, Publication
+from latehits.ledger.store import table_of
 from latehits.project import runner
-from latehits.run.flow import Flow, Run
 from latehits.warehouses.base import Overtaken
 from tests.support.events import page_view, write_shard
 
 from .engines import copy_shards
+from .plain_dbt import dbt, on_standin
 from .standin.errors import ApiError
-from .test_path_runs import DAYS, STAGING
+from .test_path_runs import DAYS, STAGING, build
 from .test_path_runs import site as site
 
 TABLE = f"acme.latehits.{STAGING[0]}"
-
-
-def build(pipeline, run):
-    flow = Flow(pipeline, Run(run, "test"))
-    with flow.turn():
-        flow.build(DAYS, STAGING)
 
 
 def restate(site, standin):
@@ -36,17 +32,10 @@ def devices(standin):
 
 
 def fingerprints(pipeline):
-    return {key: each.fingerprint for key, each in pipeline.ledger.days().items()}
+    return {each.key: each.fingerprint for each in pipeline.ledger.read(Load)}
 
 
-@pytest.mark.parametrize("may_create_dataset", [True, pytest.param(False, marks=pytest.mark.slow)])
-def test_a_table_is_swapped_whole_keeps_what_its_owner_gave_it_and_can_be_put_back(
-    site,
-    standin,
-    may_create_dataset,
-):
-    standin.catalog.add_dataset("acme.latehits")
-    standin.catalog.denied = set() if may_create_dataset else {"bigquery.datasets.create"}
+def test_a_table_is_swapped_whole_keeps_what_its_owner_gave_it_and_can_be_put_back(site, standin):
     pipeline = site.pipeline()
     build(pipeline, "first")
     table = standin.catalog.table(TABLE)
@@ -71,11 +60,11 @@ def test_a_table_is_swapped_whole_keeps_what_its_owner_gave_it_and_can_be_put_ba
     assert devices(standin) == [before[0], "restated"]
     assert (table.grants, table.partition_column) == (grants, "event_date")
     assert table.properties["clustering"]["fields"] == ["event_name", "property_id"]
-    work = "acme.latehits_work" if may_create_dataset else "acme.latehits"
-    aside = [t.name for t in standin.catalog.tables(work) if t.name[4:9] in ("draft", "kept_")]
+    aside = [each.name for each in standin.catalog.tables("acme.latehits_ops")]
     assert aside == [f"ops_kept_ga4_2_{STAGING[0]}"]
 
     run_undo(pipeline, "second", yes=True)
+    standin.catalog.advance_clock(days=400)
     assert (devices(standin), fingerprints(pipeline)) == (before, loaded)
 
 
@@ -87,10 +76,34 @@ def test_a_draft_that_another_writer_has_overtaken_is_not_published(site, standi
     restate(site, standin)
 
     def build_and_be_overtaken(*arguments, **options):
-        [first] = pipeline.ledger.read(PublicationRecord)
+        [first] = pipeline.ledger.read(Publication)
         pipeline.ledger.write([replace(first, run_id="faster", number=2)])
         return runner.build(*arguments, **options)
 
     with pytest.raises(Overtaken):
         build(replace(pipeline, build=build_and_be_overtaken), "slower")
     assert devices(standin) == before
+
+
+@pytest.mark.slow
+def test_dbt_by_hand_fails_where_it_cannot_tell_whether_ids_are_erased(site, standin, tmp_path):
+    pipeline = site.pipeline()
+    pipeline.warehouse.prepare(table_of(Erased))
+    write_shard(site.export, DAYS.end, [page_view(f"{DAYS.end} 11:00", device="erased")])
+    copy_shards(site.export, standin)
+    now = datetime.now(UTC)
+    pipeline.ledger.write([Erased(kind="device", id="erased", run_id="r", erased_at=now)])
+    ops = standin.catalog.dataset("acme.latehits_ops")
+    ops.tables["ops_erasures"].rows[0]["property_id"] = None  # As format 2 left it.
+
+    def by_hand():
+        days = DAYS.start, DAYS.end
+        return dbt(f"run --select {STAGING[0]}", on_standin(standin), tmp_path, days)
+
+    ops.denied = {"bigquery.tables.list", "bigquery.tables.get"}
+    assert "Access Denied" in by_hand().stdout
+    assert standin.catalog.find(TABLE) is None
+    ops.denied = {"bigquery.routines.list"}
+    assert by_hand().returncode == 0
+    assert len(devices(standin)) == 1
+    assert "erased" not in devices(standin)

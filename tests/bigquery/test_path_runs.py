@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import subprocess
+from dataclasses import replace
 from datetime import date
 from unittest.mock import patch
 
@@ -18,36 +19,38 @@ from latehits.cli.checkup import examine
 from latehits.cli.checkup.bigquery import BigQueryEngine
 from latehits.dates import DateRange
 from latehits.demo.telemetry import TELEMETRY_SCHEMA
-from latehits.errors import LatehitsError
-from latehits.ledger import BatchRecord
-from latehits.plan.planner import Reprocess
-from latehits.run.dry_run import estimates
-from latehits.run.flow import Flow, Run
+from latehits.errors import BadInput, LatehitsError
+from latehits.facts import Attempt
+from latehits.plan.graph import Graph
+from latehits.plan.request import Request
+from latehits.run.caller import Caller
+from latehits.run.dry_run import estimates, plans_of
+from latehits.run.run import Run
 from latehits.settings import load_settings
 from tests.support.events import page_view, write_days
 from tests.support.records import record
-from tests.support.site import Site
 
 from .engines import copy_shards
-from .path_support import add_connection, key_of, private_key, wait_until, warehouse_with
+from .path_support import BLOCK, add_connection, key_of, private_key, site_on, wait_until
 from .standin import billing
 from .standin.arrow import table_from_arrow
 
 DAYS = DateRange(date(2024, 3, 1), date(2024, 3, 2))
 STAGING = ["stg_ga4__events"]
 LEASE = "acme.latehits.ops_lease_ga4"
-BLOCK = {"project": "acme", "export_dataset": "analytics", "key_file": "key.json"}
 
 
 @pytest.fixture
 def site(standin, monkeypatch, tmp_path):
-    monkeypatch.setenv("BIGQUERY_EMULATOR_HOST", standin.url)
-    made = Site(tmp_path, bigquery=BLOCK)
-    (tmp_path / "key.json").write_text(json.dumps(key_of("commands", standin)))
+    made = site_on(standin, monkeypatch, tmp_path)
     write_days(made.export, [page_view(f"{day} 10:00") for day in DAYS])
     copy_shards(made.export, standin)
     made.pipeline()
     return made
+
+
+def build(pipeline, run_id, select=STAGING):
+    Run(pipeline, Request(DAYS, select=select), Caller(run_id, "test")).carry_out()
 
 
 def is_staging(job):
@@ -66,10 +69,9 @@ def test_a_task_is_one_identity_within_its_limits_and_logs_no_key(
     add_connection(monkeypatch, keyfile_dict=json.dumps(key_of("dags", standin)))
     settings = load_settings(site.config)
     pipeline = builtin_pipeline("ga4", settings, HookIdentity(settings.bigquery))
-    flow = Flow(pipeline, Run("scheduled__2024-03-03T06:00:00+00:00", "airflow"))
 
-    with caplog.at_level(logging.DEBUG), flow.turn():
-        flow.build(DAYS, STAGING)
+    with caplog.at_level(logging.DEBUG):
+        build(pipeline, "scheduled__2024-03-03T06:00:00+00:00")
 
     assert {job.token for job in standin.jobs} == {"token-of-dags@acme.example"}
     assert {job.labels["run"] for job in standin.jobs} == {"scheduled__2024-03-03t06_00_00_00_00"}
@@ -79,8 +81,9 @@ def test_a_task_is_one_identity_within_its_limits_and_logs_no_key(
         assert int(job.configuration["query"]["maximumBytesBilled"]) == 2**30
 
     # Each table read here bills the minimum. Jobs before and after the batch are not its own.
-    [batch] = flow.ledger.read(BatchRecord)
-    inside = [job for job in standin.jobs[:-1] if job.created >= batch.started_at.timestamp()]
+    [batch] = pipeline.ledger.read(Attempt)
+    start, end = batch.started_at.timestamp(), batch.finished_at.timestamp()
+    inside = [job for job in standin.jobs if start <= job.created <= end]
     paid = [each for job in inside for each in job.statements if each.bytes_processed]
     read = [{scan.table for scan in each.scans if scan.columns} for each in paid]
     billed = sum(map(len, read)) * billing.MINIMUM_BYTES
@@ -115,14 +118,32 @@ def test_estimates_are_within_twice_the_bill_and_the_doctors_limit_is_enough(sit
     limit = int(re.search(r"maximum_bytes_billed to (\d+)", diagnose(site)["fail"]["ga4 cost"])[1])
     site.configure(bigquery=BLOCK | {"maximum_bytes_billed": limit})
 
-    for run in ("first", "replacing"):
-        flow = Flow(site.pipeline(), Run(run, "me", request=Reprocess(DAYS)))
-        [estimate] = estimates(flow.pipeline, flow.plans(flow.run.request, flow.inventory()))
+    for run_id in ("first", "replacing"):
+        run = Run(pipeline := site.pipeline(), Request(DAYS), Caller(run_id, "me"))
+        state = pipeline.state()
+        [estimate] = estimates(pipeline, list(plans_of(state, run.batches(state))))
         sent = len(standin.jobs)
-        with flow.turn():
-            flow.build(DAYS, list(flow.pipeline.graph.models))
+        run.carry_out()
         jobs = [job for job in standin.jobs[sent:] if not job.is_dry_run]
         assert 1 / 2 < estimate.total / sum(job.bytes_billed for job in jobs) < 2
+
+
+def test_a_batch_beyond_bigquerys_limits_is_refused_before_any_cost(site, standin):
+    pipeline = site.pipeline()
+    staging = pipeline.graph.models[STAGING[0]]
+    copies = [replace(staging, name=f"copy_{n}", table=f"copy_{n}") for n in range(99)]
+    with pytest.raises(BadInput, match=r"publish 99 tables.*can take 98"):
+        build(replace(pipeline, part=lambda _: Graph(copies, [])), "wide", select=())
+
+    many = [replace(pipeline.properties[0], id=f"p{n}") for n in range(496)]
+    run = Run(
+        replace(pipeline, properties=many), Request(kind="daily"), Caller("r", "", day=DAYS.end)
+    )
+    [listed] = pipeline.list_events(DAYS.end)
+    run.listing += [replace(listed, property=each) for each in many]
+    with pytest.raises(BadInput, match="read 992 shards"):
+        run.carry_out()
+    assert {job.labels["model"] for job in standin.jobs} == {"listing"}
 
 
 def test_a_command_that_is_told_to_stop_cancels_its_jobs_and_frees_the_lease(site, standin):
@@ -143,9 +164,7 @@ def test_a_command_that_is_told_to_stop_cancels_its_jobs_and_frees_the_lease(sit
 def test_a_build_that_loses_its_lease_stops_dbt_and_records_nothing_more(site, standin):
     settings = load_settings(site.config)
     brief = settings.bigquery.model_copy(update={"lease_seconds": 16})
-    flow = Flow(
-        builtin_pipeline("ga4", settings.model_copy(update={"bigquery": brief})), Run("r", "me")
-    )
+    pipeline = builtin_pipeline("ga4", settings.model_copy(update={"bigquery": brief}))
 
     def take_over(job):
         if is_staging(job):
@@ -153,11 +172,11 @@ def test_a_build_that_loses_its_lease_stops_dbt_and_records_nothing_more(site, s
         return is_staging(job)
 
     standin.leaves_running = take_over
-    with pytest.raises(LatehitsError, match="could not renew its lease"), flow.turn():
-        flow.build(DAYS, STAGING)
+    with pytest.raises(LatehitsError, match="could not renew its lease"):
+        build(pipeline, "r")
     assert is_staging(standin.jobs[-1])
     assert standin.jobs[-1].error.detail["reason"] == "stopped"
-    assert {day.status for day in flow.ledger.days().values()} == {"unfinished"}
+    assert [(e.status, e.unbuilt) for e in pipeline.ledger.read(Attempt)] == [("running", STAGING)]
 
 
 def test_the_doctor_passes_a_sound_project_without_writing_or_billing(site, standin, monkeypatch):
@@ -176,7 +195,7 @@ def test_the_doctor_passes_a_sound_project_without_writing_or_billing(site, stan
     assert "BigQuery accepts stg_ga4__events" in ran.stdout
     assert "BigQuery accepts stg_telemetry__versions" in ran.stdout
     assert len(re.findall(r"accepts (\d+) of the \1 later models", ran.stdout)) == 2
-    assert "The first run will create acme.latehits_work" in ran.stdout
+    assert "The first run will create acme.latehits_ops" in ran.stdout
     assert [job.sql for job in standin.jobs if not job.is_dry_run] == []
     assert {scan.table for job in standin.jobs for scan in job.scans} == {
         "acme.analytics.events_20240302",
@@ -214,6 +233,10 @@ def existing(*changes, **dataset):
     return apply
 
 
+def ops(**dataset):
+    return lambda catalog: catalog.add_dataset("acme.latehits_ops", **dataset)
+
+
 def export(**changes):
     return lambda catalog: vars(catalog.dataset("acme.analytics")).update(changes)
 
@@ -227,6 +250,9 @@ def export(**changes):
         (existing(withhold("bigquery.tables.create")), "warehouse", "dataEditor"),
         (existing(withhold("bigquery.tables.update")), "warehouse", "bigquery.tables.update."),
         (existing(properties={"defaultTableExpirationMs": "9"}), "warehouse", "alter schema"),
+        (ops(location="EU"), "warehouse", "latehits_ops is in EU"),
+        (ops(properties={"defaultPartitionExpirationMs": "9"}), "warehouse", "alter schema"),
+        (existing(withhold("bigquery.datasets.create")), "warehouse", "create acme.latehits_ops"),
         (export(location="EU"), "ga4 source", "is in EU, but bigquery.location is US"),
         (export(tables={}), "ga4 source", "that the export has begun"),
         (lambda catalog: catalog.datasets.clear(), "ga4 source", "bigquery.export_dataset"),
@@ -242,24 +268,16 @@ def test_the_doctor_names_each_fault_once_with_its_fix(site, standin, fault, sub
     assert all(job.is_dry_run for job in standin.jobs)
 
 
-@pytest.mark.parametrize(
-    ("state", "level", "words"),
-    [
-        ({}, "ok", "can be written"),
-        ({"location": "EU"}, "fail", "is in EU"),
-        ({"properties": {"defaultPartitionExpirationMs": "9"}}, "fail", "alter schema"),
-        (None, "note", "will be in acme.latehits,"),
-    ],
-)
-def test_the_doctor_says_whether_the_work_dataset_can_be_used(
-    standin, monkeypatch, state, level, words
-):
-    standin.catalog.denied.add("bigquery.datasets.create")
-    if state is not None:
-        standin.catalog.add_dataset("acme.latehits_work", **state)
-    [found] = BigQueryEngine(warehouse_with(standin, monkeypatch)).look_at_work_schema()
-    assert found.level == level
-    assert words in found.text
+@pytest.mark.parametrize("lack", ["bigquery.tables.setIamPolicy", "every row"])
+def test_the_doctor_names_the_role_that_grants_and_row_policies_need(site, standin, lack):
+    existing(withhold(lack))(standin.catalog)
+    standin.catalog.table("acme.latehits.dim_users").row_policies = {"eu": lack != "every row"}
+    pipeline = site.pipeline()
+    users = replace(pipeline.graph.models["dim_users"], grants={"roles/viewer": ["user:a@b.c"]})
+    pipeline = replace(pipeline, part=lambda whole: whole.replacing([users]))
+    found = next(BigQueryEngine(pipeline.warehouse).look_ahead(pipeline))
+    assert (found.level, lack in found.text) == ("fail", True)
+    assert "roles/bigquery.dataOwner" in found.text
 
 
 def test_the_doctor_explains_missing_credentials(site, standin, monkeypatch, tmp_path):

@@ -1,26 +1,20 @@
 """A preview and an erasure with real dbt, against the stand-in."""
 
-import json
-
 import pytest
 
+from tests.erase_and_preview.shop import ANN, ROWS, call
 from tests.models.building import on
 from tests.support.events import write_days
 from tests.support.site import Site
-from tests.erase_and_preview.shop import ANN, ROWS, call
 
 from . import rules
 from .engines import bigquery_tables, copy_shards, differences, duckdb_tables
-from .path_support import key_of
-
-BLOCK = {"project": "acme", "export_dataset": "analytics", "key_file": "key.json"}
+from .path_support import site_on
 
 
 @pytest.mark.slow
 def test_both_do_on_bigquery_what_they_do_on_duckdb(standin, monkeypatch, tmp_path):
-    monkeypatch.setenv("BIGQUERY_EMULATOR_HOST", standin.url)
-    site, twin = Site(tmp_path / "google", bigquery=BLOCK), Site(tmp_path / "embedded")
-    (site.folder / "key.json").write_text(json.dumps(key_of("commands", standin)))
+    site, twin = site_on(standin, monkeypatch, tmp_path / "google"), Site(tmp_path / "embedded")
     write_days(twin.export, ROWS)
     copy_shards(twin.export, standin)
     for each in (site, twin):
@@ -36,11 +30,15 @@ def test_both_do_on_bigquery_what_they_do_on_duckdb(standin, monkeypatch, tmp_pa
     assert rules.shards_read(jobs) == {}
     assert rules.refused(jobs) + rules.too_complex(jobs) + rules.unpruned(jobs) == []
     erased = bigquery_tables(standin, ops=True)
-    assert [name for name, rows in erased.items() if "secret" in str(rows)] == ["ops_erasures"]
+    assert [name for name, rows in erased.items() if "secret" in str(rows)] == []
+    assert [each.name for each in standin.catalog.tables("acme.latehits_ops")] == ["ops_erasures"]
     assert differences(bigquery_tables(standin), duckdb_tables(twin.warehouse)) == {}
 
     # It reads the shards, which still have the user, and finds that nothing would change.
+    lease = site.pipeline().warehouse.lease("ga4")
+    assert lease.try_acquire()
     preview = call(site, "reprocess", on(1), on(4), "--preview")
+    lease.release()
     assert preview.status == 0, preview.err
     lines = [line.split() for line in preview.out.splitlines()]
     assert ["stg_ga4__events", "0", "0", "0"] in lines
@@ -48,5 +46,5 @@ def test_both_do_on_bigquery_what_they_do_on_duckdb(standin, monkeypatch, tmp_pa
     assert "no event of these days is named sign_up" in preview.out
     assert "Billed: " in preview.out
     assert differences(bigquery_tables(standin, ops=True), erased) == {}
-    assert standin.catalog.tables("acme.latehits_work") == []
+    assert [name for name in standin.catalog.datasets if "preview" in name] == []
     assert [job.sql for job in standin.jobs if "secret" in f"{job.sql} {job.labels}"] == []

@@ -1,9 +1,8 @@
-"""latehits' own flow, with Airflow's hook and dbt's adapter, beside the same flow on DuckDB.
+"""latehits' own flow, with dbt's adapter, beside the same flow on DuckDB.
 
 Every model that the project holds is built, so a new one is covered as it is.
 """
 
-import json
 import re
 from dataclasses import dataclass
 from datetime import date
@@ -11,18 +10,15 @@ from datetime import date
 import pyarrow as pa
 import pytest
 
-from latehits.builtin.pipelines import builtin_pipeline
-from latehits.cli.building import run_daily, run_reprocess
 from latehits.dates import DateRange
 from latehits.demo.telemetry import TELEMETRY_SCHEMA
-from latehits.plan.planner import Reprocess
-from latehits.settings import load_settings
 from tests.support import cases, records
 from tests.support.events import SCHEMA_2020, by_day, event, item, page_view, write_shard
 from tests.support.site import ALL_MARTS, Site
 
 from . import rules
 from .engines import bigquery_tables, copy_shards, differences, duckdb_tables
+from .path_support import site_on
 from .plain_dbt import DATASET, EXPORT_DATASET
 from .standin import StandIn
 from .standin.arrow import table_from_arrow
@@ -49,19 +45,14 @@ class Step:
 class Twins:
     """One source, loaded into both engines."""
 
-    def __init__(self, folder, standin):
+    def __init__(self, folder, standin, patch):
         self.standin, self.steps = standin, {}
         self.records = folder / "records"
-        self.embedded = Site(
-            folder / "duckdb",
-            ga4=ALL_MARTS,
-            telemetry={**records.CASE_SETTINGS, "folder": self.records, "lookback_days": 1},
-        )
+        telemetry = {**records.CASE_SETTINGS, "folder": self.records, "lookback_days": 1}
+        self.embedded = Site(folder / "duckdb", ga4=ALL_MARTS, telemetry=telemetry)
+        telemetry |= {"table": RECORDS}
         self.export = self.embedded.export
-        google = {"project": "acme", "export_dataset": "analytics", "connection": "proof"}
-        self.settings = load_settings(
-            self.embedded.config, {"bigquery": google, "telemetry": {"table": RECORDS}}
-        )
+        self.google = site_on(standin, patch, folder / "google", ga4=ALL_MARTS, telemetry=telemetry)
 
     def put_records(self, rows):
         """Replace the inserted days of these rows, and leave the others' fingerprints alone."""
@@ -75,17 +66,12 @@ class Twins:
 
     def step(self, name, title, dates):
         """A daily run for a day, or a reprocess of a range."""
-        from latehits.airflow.google import HookIdentity
-
-        already_sent = len(self.standin.jobs)
-        on_bigquery = builtin_pipeline(name, self.settings, HookIdentity(self.settings.bigquery))
-        on_bigquery.project.compile()
-        is_reprocess = isinstance(dates, DateRange)
-        for pipeline in (self.embedded.pipeline(name), on_bigquery):
+        already_sent, is_reprocess = len(self.standin.jobs), isinstance(dates, DateRange)
+        for site in (self.embedded, self.google):
             if is_reprocess:
-                run_reprocess(pipeline, Reprocess(dates, batch_days=60), "proof", dry_run=False)
+                site.reprocess(dates.start, dates.end, pipeline=name, batch_days=60)
             else:
-                run_daily(pipeline, dates)
+                site.run(str(dates), pipeline=name)
         self.steps[name, title] = Step(
             name,
             "reprocessing" if is_reprocess else "scheduled",
@@ -141,11 +127,8 @@ def run_telemetry(twins):
 @pytest.fixture(scope="module")
 def twins(tmp_path_factory):
     folder = tmp_path_factory.mktemp("proof")
-    connection = {"conn_type": "google_cloud_platform", "extra": {"is_anonymous": True}}
     with StandIn() as standin, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("BIGQUERY_EMULATOR_HOST", standin.url)
-        patch.setenv("AIRFLOW_CONN_PROOF", json.dumps(connection))
-        twins = Twins(folder, standin)
+        twins = Twins(folder, standin, patch)
         run_ga4(twins)
         run_telemetry(twins)
         yield twins
@@ -229,4 +212,4 @@ def test_no_run_replaces_a_staging_table_that_an_earlier_one_made(twins):
             if f"{DATASET}.stg_" in (statement.target or "")
         }
         assert "INSERT" in staging or title != "first build"
-        assert staging <= {"CREATE_VIEW", "DELETE", "INSERT", "MERGE"}
+        assert staging <= {"CREATE_VIEW", "DELETE", "INSERT"}

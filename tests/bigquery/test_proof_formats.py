@@ -4,11 +4,6 @@ from datetime import UTC
 
 import pytest
 
-from latehits.builtin.pipelines import builtin_pipeline
-from latehits.cli.building import run_reprocess
-from latehits.dates import DateRange
-from latehits.plan.planner import Reprocess
-from latehits.settings import load_settings
 from tests.formats import cases
 from tests.formats.building import write_hits
 from tests.formats.rows import loaded_table, table_of, write_parquet
@@ -18,7 +13,7 @@ from tests.support.site import Site
 
 from . import rules
 from .engines import bigquery_tables, copy_shards, differences, duckdb_tables
-from .path_support import add_connection
+from .path_support import site_on
 from .standin.arrow import table_from_arrow
 
 PROPERTIES = [
@@ -30,10 +25,6 @@ PROPERTIES = [
 
 @pytest.mark.slow
 def test_both_engines_agree_and_every_job_keeps_the_rules(standin, tmp_path, monkeypatch):
-    from latehits.airflow.google import HookIdentity
-
-    monkeypatch.setenv("BIGQUERY_EMULATOR_HOST", standin.url)
-    add_connection(monkeypatch, is_anonymous=True)
     site = Site(tmp_path, ga4={"properties": PROPERTIES, **cases.RULES})
     (tmp_path / "own").mkdir()
     # A partitioning column is a timestamp, so the file must name the zone too.
@@ -49,12 +40,10 @@ def test_both_engines_agree_and_every_job_keeps_the_rules(standin, tmp_path, mon
     hits = table_of(cases.COLLECTOR_ROWS)
     standin.catalog.create(table_from_arrow("acme.analytics.own", hits, "arrived_at"))
 
-    google = {"project": "acme", "export_dataset": "analytics", "connection": "google"}
-    settings = load_settings(site.config, {"bigquery": google})
-    pipeline = builtin_pipeline("ga4", settings, HookIdentity(settings.bigquery))
-    pipeline.project.compile()
+    ga4 = {"properties": PROPERTIES, **cases.RULES}
+    google = site_on(standin, monkeypatch, tmp_path / "google", ga4=ga4)
     # The second batch brings the late rows, and reads drafts beside what is published.
-    run_reprocess(pipeline, Reprocess(DateRange(on(1), on(5)), 3), "", dry_run=False)
+    google.reprocess(on(1), on(5), batch_days=3)
     site.reprocess(on(1), on(5))
 
     built, embedded = bigquery_tables(standin), duckdb_tables(site.warehouse)

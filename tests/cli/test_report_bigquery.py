@@ -4,16 +4,12 @@ from datetime import date
 
 import pytest
 
-from latehits.airflow.google import HookIdentity
-from latehits.builtin.pipelines import builtin_pipeline
-from latehits.ledger import DayRecord
+from latehits.facts import Load
 from latehits.report.facts import Facts
 from latehits.report.page import render
 from latehits.run.status import status_of
-from latehits.settings import load_settings
-from tests.bigquery.path_support import warehouse_with
+from tests.bigquery.path_support import site_on
 from tests.bigquery.standin import StandIn
-from tests.support.site import Site
 
 # Each has a row on the newest loaded day, and one from before the days that are charted.
 TABLES = {
@@ -25,17 +21,18 @@ TABLES = {
 
 @pytest.mark.bigquery
 def test_the_report_reads_only_the_charted_days(tmp_path, monkeypatch):
-    google = {"project": "acme", "export_dataset": "latehits", "connection": "google"}
-    settings = load_settings(Site(tmp_path, bigquery=google).config)
     with StandIn() as standin:
-        warehouse = warehouse_with(standin, monkeypatch)
-        pipeline = builtin_pipeline("ga4", settings, HookIdentity(settings.bigquery))
-        pipeline.project.compile()
-        built = {"fingerprint": "v1", "shard_kind": "daily", "loaded_rows": 7}
+        pipeline = site_on(
+            standin, monkeypatch, tmp_path, {"export_dataset": "latehits"}
+        ).pipeline()
+        warehouse, reader = pipeline.warehouse, pipeline.graph.models["stg_ga4__events"]
+        load = {"kind": "daily", "fingerprint": "v1", "loaded_rows": 7}
+        load |= {"reader": reader.name, "definition": reader.definition}
         pipeline.ledger.write(
-            DayRecord(property_id="default", day=day, model_hashes=pipeline.graph.digests, **built)
+            Load(property_id="default", day=day, **load)
             for day in (date(2023, 3, 1), date(2024, 3, 1))
         )
+        warehouse.query("create table acme.latehits.stg_ga4__events (event_date date)")
         for name, (day, columns) in TABLES.items():
             warehouse.query(
                 f"create table acme.latehits.{name} partition by {day}"
@@ -46,6 +43,6 @@ def test_the_report_reads_only_the_charted_days(tmp_path, monkeypatch):
         page, facts = render([status]), Facts(status)
         assert [row["events"] for row in facts.events] == [7]
         assert [row["usual"] for row in facts.expected_events] == [200.5]
-        assert [(row["sessions"], row["revenue_usd"]) for row in facts.channels] == [(3, 9.5)]
+        assert [(row["sessions"], row["revenue"]) for row in facts.channels] == [(3, 9.5)]
     assert '<figure class="events"' in page
     assert '<figure class="channels"' in page

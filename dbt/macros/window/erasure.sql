@@ -14,7 +14,7 @@
   {% if latehits.latehits_plan() %}
     {{ return(latehits.latehits_plan().erasures and latehits.relation_at(latehits.latehits_plan().erasures)) }}
   {% endif %}
-  {% for schema in [target.schema ~ '_ops', target.schema] %}
+  {% for schema in [target.schema, target.schema ~ '_ops'] %}
     {% set table = adapter.dispatch('find_table', 'latehits')(schema, 'ops_erasures') %}
     {% if table %}{{ return(table) }}{% endif %}
   {% endfor %}
@@ -22,10 +22,10 @@
 {% endmacro %}
 
 {% macro duckdb__find_table(schema, name) %}{{ return(adapter.get_relation(target.database, schema, name)) }}{% endmacro %}
-{# get_relation would fail on a missing dataset, for whoever may not list datasets. #}
+{# dbt takes a listing that is denied for an empty one. A denied look at the table itself fails. #}
 {% macro bigquery__find_table(schema, name) %}
-  {% set tables = adapter.list_relations_without_caching(api.Relation.create(target.database, schema)) %}
-  {{ return(tables | selectattr('identifier', 'eq', name) | first or none) }}
+  {% set table = latehits.relation_at([schema, name]) %}
+  {{ return(table if adapter.check_schema_exists(target.database, schema) and adapter.get_columns_in_relation(table) else none) }}
 {% endmacro %}
 
 {# A query of `rows` with `is_erased`. A user takes along the anonymous rows of their devices, also of a new one
@@ -55,7 +55,7 @@
     select *
       {%- for kind, column in {'user': own.get('user'), 'device': own.device, 'anonymous': own.device}.items() %}
       {%- set listed -%}
-        (select {{ 'property_id' if is_scoped else "''" }} || '/' || id from {{ erased }}
+        (select {{ "coalesce(property_id, '')" if is_scoped else "''" }} || '/' || id from {{ erased }}
         where pipeline = '{{ own.pipeline }}' and kind = '{{ kind }}')
       {%- endset %},
       {% if column -%}

@@ -17,5 +17,5 @@
     {{ return(latehits.relation_at(place) if place else none) }}
   {% endif %}
   {% set node = model if model.name == name else graph.nodes['model.latehits.' ~ name] %}
-  {{ return(adapter.get_relation(node.database, node.schema, node.alias)) }}
+  {{ return(adapter.get_relation(node.database, node.schema, node.alias) or adapter.dispatch('find_table', 'latehits')(node.schema, node.alias)) }}
 {% endmacro %}

@@ -1,6 +1,7 @@
 """Has dbt build and test a plan: as drafts where it can, and in place where it must."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
@@ -42,6 +43,11 @@ class Building:
             fingerprint_of(run_id, next_number(plan.state))[:8],
             self.warehouse.work_schema,
             self.warehouse.renames_drafts and not is_preview,
+        )
+        tables = Counter(e.reader for shard, e in plan.reading if not (shard.lines or shard.query))
+        self.warehouse.refuse_too_large(
+            written=sum(each.shape != "view" for each in self.drafts.models),
+            read=max(tables.values(), default=0),
         )
         self._labels, self._is_preview = labels, is_preview
         self._on_result: OnResult | None = None

@@ -67,7 +67,8 @@ class Drafts:
 
     def view_of(self, model: Model) -> Place:
         """Under the model's own name, since people's SQL qualifies columns by it."""
-        return Place(self.work_schema, model.name)
+        is_taken = model.place == (self.work_schema, model.name)
+        return Place(self.work_schema, draft_prefix(self.pipeline) * is_taken + model.name)
 
     def failures_of(self, test: DataTest) -> Place:
         """For a preview, whose failing rows must not replace those that alerts point to."""

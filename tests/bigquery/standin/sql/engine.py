@@ -1,5 +1,7 @@
 """Google's analyzer and reference engine, over a few tables and query parameters."""
 
+from functools import cached_property
+
 from zetasql.wasi._pb2.zetasql.local_service import local_service_pb2 as service
 
 from . import values
@@ -21,10 +23,9 @@ class Engine:
         return Engine(tables, self.parameters)
 
     def analyze(self, sql):
-        request = service.AnalyzeRequest(
-            sql_statement=sql, options=self._options(), simple_catalog=self._catalog()
-        )
-        resolved = Node(call("Analyze", request, service.AnalyzeResponse).resolved_statement)
+        request = service.AnalyzeRequest(sql_statement=sql, options=self._options())
+        reply = call("Analyze", request, service.AnalyzeResponse, self._catalog)
+        resolved = Node(reply.resolved_statement)
         for node in resolved.walk():
             if (
                 node.kind.endswith("FunctionCall")
@@ -38,11 +39,9 @@ class Engine:
         request = service.EvaluateQueryRequest(
             sql=sql,
             options=self._options(),
-            simple_catalog=self._catalog(),
-            table_content={name: _content(table) for name, table in self.tables.items()},
             params=[{"name": f["name"], "value": values.encode(v, f)} for f, v in self.parameters],
         )
-        reply = call("EvaluateQuery", request, service.EvaluateQueryResponse)
+        reply = call("EvaluateQuery", request, service.EvaluateQueryResponse, self._catalog)
         fields = [
             values.field_of(_output_name(column.name, position), column.type)
             for position, column in enumerate(reply.prepared.columns)
@@ -59,10 +58,9 @@ class Engine:
             return values.scalar(expression.value.value)
         request = service.BuildSqlRequest(
             resolved_expression=expression.wrapper,
-            simple_catalog=self.over()._catalog(),
             descriptor_pool_list={"definitions": [{"builtin": {}}]},  # Holds date parts' enum.
         )
-        sql = call("BuildSql", request, service.BuildSqlResponse).sql
+        sql = call("BuildSql", request, service.BuildSqlResponse, self.over()._catalog).sql
         return values.scalar(self.over().evaluate(f"select {sql}")[1][0][0])
 
     def _options(self):
@@ -74,12 +72,16 @@ class Engine:
             "default_timezone": "UTC",
         }
 
+    @cached_property
     def _catalog(self):
-        return {
+        declared = {
             "name": "bigquery",
             "builtin_function_options": {"language_options": LANGUAGE},
             "table": [_declaration(table) for table in self.tables.values()],
         }
+        rows = {name: _content(table) for name, table in self.tables.items()}
+        request = service.RegisterCatalogRequest(simple_catalog=declared, table_content=rows)
+        return request.SerializeToString(deterministic=True)
 
 
 def decode_row(cells, fields):
