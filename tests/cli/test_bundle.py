@@ -10,6 +10,7 @@ from importlib.metadata import version
 import pytest
 import yaml
 
+from latehits.resources import resource
 from tests.support.site import Site
 
 from .calling import latehits
@@ -39,10 +40,10 @@ def stamps(folder):
     return {file: file.stat().st_mtime_ns for file in folder.rglob("*")}
 
 
-def test_a_bundle_holds_the_users_files_and_overrides_but_no_secret(tmp_path, monkeypatch):
+def test_a_bundle_works_over_an_earlier_one_and_holds_no_secret(tmp_path, monkeypatch):
     original, data = tmp_path / "original", tmp_path / "data"
     (original / "sql/deep").mkdir(parents=True)
-    (original / "sql/deep/fct_mine.sql").write_text("{{ all_history('small') }} select 1 as n")
+    (original / "sql/deep/fct_old.sql").write_text("{{ all_history('small') }} select 1 as n")
     (original / "my list.csv").write_text("source,category\nforum.example,social\n")
     (original / "key.json").write_text("the-private-key")
     site = Site(
@@ -53,13 +54,25 @@ def test_a_bundle_holds_the_users_files_and_overrides_but_no_secret(tmp_path, mo
         ga4={"source_categories": {"file": "my list.csv"}, "own_domains": ["no", "1.example"]},
     )
     monkeypatch.setenv("LATEHITS_GA4__LOOKBACK_DAYS", "5")
-    where = ["--config", site.config, "--output", original / "out"]
-    called = latehits("bundle", *where, "--dbt-venv", "/var/dbt", "--install-dbt")
-    assert called.status == 0, called.err
-    assert "bigquery.key_file" in called.out
+    hosted, where = tmp_path / "hosted", ["--config", site.config, "--output", original / "out"]
+
+    def deploy():
+        called = latehits("bundle", *where, "--dbt-venv", "/var/dbt", "--install-dbt")
+        assert called.status == 0, called.err
+        assert "bigquery.key_file" in called.out
+        shutil.copytree(original / "out", hosted, dirs_exist_ok=True)  # Which deletes nothing.
+
+    # An earlier release had a model more, and the user's had another name.
+    earlier = shutil.copytree(resource("dbt"), tmp_path / "earlier")
+    (earlier / "models/retired.sql").write_text("select 1 as n")
+    with monkeypatch.context() as patch:
+        patch.setattr("latehits.cli.bundle.resource", lambda _: earlier)
+        patch.setattr("latehits.cli.bundle._compile", lambda *_: (["ga4"], []))
+        deploy()
+    (original / "sql/deep/fct_old.sql").rename(original / "sql/deep/fct_mine.sql")
+    deploy()
     monkeypatch.delenv("LATEHITS_GA4__LOOKBACK_DAYS")
 
-    hosted = (original / "out").rename(tmp_path / "hosted")
     shutil.rmtree(original)
     before = stamps(hosted)
     assert not any(b"the-private-key" in f.read_bytes() for f in before if f.is_file())
@@ -70,7 +83,7 @@ def test_a_bundle_holds_the_users_files_and_overrides_but_no_secret(tmp_path, mo
     assert found["errors"] == {}
     assert [name.rpartition("/")[2] for name in found["files"]] == ["latehits_ga4.py"]
     assert found["package"].startswith(str(hosted))
-    assert "fct_mine" in found["models"]
+    assert {"fct_mine", "fct_old", "retired"}.intersection(found["models"]) == {"fct_mine"}
     assert "forum.example" in found["seed"]
     assert (found["warehouse"], found["lookback"], found["wait"]) == ("acme.latehits", 5, 23)
 

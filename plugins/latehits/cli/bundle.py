@@ -22,6 +22,7 @@ from latehits.project.dbt_project import files_in
 from latehits.resources import resource
 from latehits.settings import Settings
 from latehits.settings.loading import FILE_IN_PROJECT
+from latehits.shards import fingerprint_of
 
 _DEPLOY = Path("dags/latehits_deploy")
 _DBT_REQUIREMENTS = "requirements-dbt.txt"
@@ -36,7 +37,7 @@ from pathlib import Path
 
 # It holds the version of latehits that compiled the project.
 deploy = Path(__file__).parent / "latehits_deploy"
-sys.path.insert(0, str(deploy))
+sys.path.insert(0, str(deploy / (deploy / "code.txt").read_text().strip()))
 
 from latehits.airflow.dags import load_pipeline, pipeline_dags
 
@@ -107,14 +108,19 @@ def _with_files_carried(value: Any, include: Path, key: str = "") -> Any:
         return str(value)
     if not value.exists():
         raise BadInput(f"{key[1:]}: {value} does not exist. Create it, or correct the path.")
-    home = include / key[1:]
-    home.mkdir()
     files = files_in(value) if value.is_dir() else {value.name: value.read_bytes()}
+    home = _write_folder(include, key[1:], files)
+    return home if value.is_dir() else f"{home}/{value.name}"
+
+
+def _write_folder(parent: Path, name: str, files: Mapping[str, bytes]) -> str:
+    """Named after its content: an upload deletes nothing, and a leftover file would be used."""
+    name = f"{name}/{fingerprint_of(sorted(files.items()))}"
     # A bucket keeps no empty folder.
-    for name, content in {".keep": b"", **files}.items():
-        (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / name).write_bytes(content)
-    return home.name if value.is_dir() else f"{home.name}/{value.name}"
+    for path, content in {".keep": b"", **files}.items():
+        (parent / name / path).parent.mkdir(parents=True, exist_ok=True)
+        (parent / name / path).write_bytes(content)
+    return name
 
 
 def _compile(
@@ -140,10 +146,15 @@ def _airflow_requirements() -> Iterator[str]:
 
 
 def _copy_package(deploy: Path) -> None:
-    unneeded = shutil.ignore_patterns("__pycache__", "bundled", "cli")
-    shutil.copytree(Path(latehits.__file__).parent, deploy / "latehits", ignore=unneeded)
-    generated = shutil.ignore_patterns("target", "logs", ".*")
-    shutil.copytree(resource("dbt"), deploy / "latehits/bundled/dbt", ignore=generated)
+    package = Path(latehits.__file__).parent
+    files = {
+        f"latehits/{own.as_posix()}": file.read_bytes()
+        for file in package.rglob("*")
+        for own in [file.relative_to(package)]
+        if file.is_file() and not {"__pycache__", "bundled", "cli"}.intersection(own.parts)
+    }
+    files |= {f"latehits/bundled/dbt/{n}": each for n, each in files_in(resource("dbt")).items()}
+    _write_lines(deploy / "code.txt", [_write_folder(deploy, "code", files)])
     # Airflow would run each file in search of DAGs. These lines fit both syntaxes of the file.
     _write_lines(deploy / ".airflowignore", ["latehits", "include"])
 
