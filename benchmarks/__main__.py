@@ -1,7 +1,6 @@
 """Prints each figure of docs/performance.md, with both sides of a ratio measured in this run."""
 
 import argparse
-import subprocess
 import sys
 import tempfile
 from datetime import date
@@ -53,8 +52,9 @@ def main() -> None:
                 for row in getattr(timings, name)():
                     print(line(row), flush=True)
     if "bytes" in chosen:
-        given = [str(arguments.export)] if arguments.export else []
-        sys.exit(subprocess.call([sys.executable, "-m", "benchmarks.billing", *given]))
+        from benchmarks import billing  # Slow to import.
+
+        print(billing.describe(billing.measure(arguments.export and arguments.export.resolve())))
 
 
 if __name__ == "__main__":

@@ -1,18 +1,12 @@
 """The logical size of each column of an export or a warehouse, as BigQuery counts it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
-
-from latehits.demo.schema import EXPORT_SCHEMA
-from latehits.shards import Shard
-from latehits.sources.files import GA4_SHARD_FILE
 
 _BATCH_ROWS = 50_000
 _OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
@@ -24,25 +18,6 @@ def built_sizes(warehouse: Path) -> dict[str, Counter[str]]:
             name: column_bytes(connection.table(name).to_arrow_reader(_BATCH_ROWS))
             for (name,) in connection.sql("select table_name from duckdb_tables()").fetchall()
         }
-
-
-def export_sizes(folder: Path, shards: Mapping[date, Shard]) -> Counter[str]:
-    wanted = {(f"{day:%Y%m%d}", shard.kind) for day, shard in shards.items()}
-    sizes: Counter[str] = Counter()
-    with duckdb.connect(config=_OFFLINE) as connection:
-        empty = connection.from_arrow(EXPORT_SCHEMA.empty_table())
-        types = dict(zip(empty.columns, map(str, empty.dtypes), strict=True))
-        for file in folder.iterdir():
-            match = re.fullmatch(GA4_SHARD_FILE, file.name, re.IGNORECASE)
-            if match and (match["day"], (match["kind"] or "daily").lower()) in wanted:
-                is_parquet = file.suffix.lower() == ".parquet"
-                rows = (
-                    connection.read_parquet(str(file))
-                    if is_parquet
-                    else connection.read_json(str(file), columns=types)
-                )
-                sizes.update(column_bytes(rows.to_arrow_reader(_BATCH_ROWS)))
-    return sizes
 
 
 def per_day(sizes: Mapping[str, Counter[str]], days: int) -> dict[str, dict[str, float]]:

@@ -10,14 +10,15 @@ from latehits.cli.options import Target
 from latehits.dates import DateRange
 from latehits.errors import LatehitsError
 from latehits.pipeline import Pipeline
-from latehits.plan.plan import Order
+from latehits.plan.batches import Batch
 from latehits.plan.planning import plan_batch
-from latehits.run.flow.plan_var import dbt_vars
+from latehits.plan.request import Request
+from latehits.run.plan_var import dbt_vars
 
 
-def build_directly(pipeline: Pipeline, order: Order) -> None:
+def build_directly(pipeline: Pipeline, days: DateRange) -> None:
     """Leaves the ledger as it is."""
-    plan = plan_batch(pipeline.inventory(pipeline.timelines(records={})), order)
+    plan = plan_batch(pipeline.state(), Batch(Request(days), set(days)))
     outcome = pipeline.build(
         pipeline.project,
         plan.models,
@@ -30,11 +31,6 @@ def build_directly(pipeline: Pipeline, order: Order) -> None:
         raise LatehitsError(f"{failures[0].node} failed: {failures[0].message}")
 
 
-def rebuild_directly(pipeline: Pipeline, days: DateRange) -> None:
-    models = list(pipeline.graph.models)
-    build_directly(pipeline, Order(set(days), models, models, is_explicit=True))
-
-
 if __name__ == "__main__":
     config, start, end = sys.argv[1:]
-    rebuild_directly(Target(Path(config), "ga4").compiled_pipeline(), DateRange.parse(start, end))
+    build_directly(Target(Path(config), "ga4").compiled_pipeline(), DateRange.parse(start, end))

@@ -11,7 +11,7 @@ import yaml
 from benchmarks.exports import days_of
 from benchmarks.usage import Usage, measure
 from latehits.dates import ONE_DAY, DateRange
-from latehits.run.flow.publishing import kept_prefix
+from latehits.run.publishing import kept_prefix
 from latehits.settings.ga4 import Ga4Settings
 from latehits.sources.export_folder import ExportFolder
 from latehits.warehouses.duckdb import DuckDBWarehouse
@@ -24,7 +24,7 @@ class Site:
             self.days.end - Ga4Settings().lookback_days * ONE_DAY, self.days.end
         )
         self.config, self.warehouse = folder / "latehits.yml", folder / "latehits.duckdb"
-        self.published_copy = DuckDBWarehouse(self.warehouse).published_copy
+        self.published_copy = DuckDBWarehouse(self.warehouse).copy.path
         self.export.mkdir(parents=True)
         for day, shard in ExportFolder(export).shards().items():
             # The window's files are copies, since they get restated.

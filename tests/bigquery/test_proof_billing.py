@@ -1,13 +1,16 @@
-"""The byte model of the benchmark, against sizes worked out by hand."""
+"""The cost model, and how the benchmark feeds it, against sizes worked out by hand."""
 
 from datetime import date
 
 import pyarrow as pa
 
-from benchmarks.billing_model import History
+from benchmarks.billing_runs import scans_in
 from benchmarks.billing_sizes import column_bytes
+from latehits.dates import DateRange
+from latehits.plan.cost import Scan, Tariff
 
-TEN_DAYS = History({"hits": {"day": 8, "n": 100, "note": 1000}}, date(2025, 1, 10), 10)
+TEN_DAYS = DateRange(date(2025, 1, 1), date(2025, 1, 10))
+MIB = 2**20
 
 
 def test_logical_sizes_count_utf8_bytes_and_no_nulls():
@@ -23,15 +26,26 @@ def test_logical_sizes_count_utf8_bytes_and_no_nulls():
     }
 
 
-def test_a_merge_pays_once_for_what_it_reads_and_for_the_partitions_it_replaces(standin, client):
+def test_a_statement_bills_what_it_scans_or_the_minimum_for_each_table():
+    tariff = Tariff({"hits": 2}, lambda day: day.day * MIB)
+    quarter = Scan("hits", list(TEN_DAYS), 0.25)  # Of twice 55 MiB.
+    assert tariff.billed([quarter, Scan("seed", [])]) == 27.5 * MIB
+    assert tariff.billed([quarter, Scan("seed", []), Scan("ledger", [])]) == 30 * MIB
+
+
+def test_a_query_pays_once_for_its_columns_and_a_delete_for_its_partitions(standin, client):
     client.create_dataset("shop")
     client.query_and_wait("""
         create table shop.hits (day date, n int64, note string) partition by day;
-        merge shop.hits as old
-        using (select day, n from shop.hits where day between '2025-01-07' and '2025-01-09')
-        as fresh on false
-        when not matched by source and day between '2025-01-09' and '2025-01-12' then delete
-        when not matched then insert (day, n) values (day, n)
+        select n from shop.hits where day between '2025-01-07' and '2025-01-09'
+        union all select n from shop.hits where day = '2025-01-09';
+        delete shop.hits where day between '2025-01-09' and '2025-01-12'
     """)
-    # The 7th and 8th are read, the 9th is replaced, and the 10th is not there yet.
-    assert TEN_DAYS.read_by(standin.jobs[-1].statements[-1]) == {"hits": 2 * 108 + 1108}
+    sent = [("test", each) for each in standin.jobs[-1].statements[1:]]
+    sizes = {"hits": {"day": 8, "n": 100, "note": 1000}}
+    scanned = Tariff({"hits": 1108}, lambda _: 1).scanned
+    # The 10th is not there yet.
+    assert [round(scanned(scan)) for _, [scan] in scans_in(sent, sizes, TEN_DAYS)] == [
+        3 * 108,
+        1108,
+    ]
