@@ -247,6 +247,7 @@ def test_a_label_changes_no_fingerprint_but_an_update_of_the_same_size_does(stan
     assert changed_days(source, lambda: client.query_and_wait(update)) == {MARCH_1}
 
 
+@pytest.mark.slow
 def test_years_of_streamed_shards_take_a_query_for_each_thousand(standin, warehouse, monkeypatch):
     monkeypatch.setattr(wire, "PAGE_SIZE", 1000)
     days = [MARCH_1 - timedelta(n) for n in range(1100)]
@@ -468,7 +469,7 @@ def test_a_spend_tables_columns_cost_nothing(standin, warehouse):
 
 def test_the_oldest_partition_has_expired_while_it_is_being_trimmed(standin, warehouse):
     table = add_table(standin, "records", rows=0, **partitioned())
-    table.rows += [{"n": n, "inserted_at": NOON + timedelta(n // 3)} for n in range(9)]
+    table.rows += [{"n": n, "inserted_at": NOON + timedelta(n // 3)} for n in range(12)]
     source = TablePartitions(warehouse, "acme.raw.records", "inserted_at")
     own = {"property_id": "default", "kind": "daily", "reader": "r", "definition": "d"}
     loads = {
@@ -483,5 +484,6 @@ def test_the_oldest_partition_has_expired_while_it_is_being_trimmed(standin, war
         return timeline.expired, timeline.newer
 
     assert after("delete raw.records where n = 0") == ({MARCH_1}, set())
-    assert after("delete raw.records where n = 7") == ({MARCH_1}, {MARCH_3})
-    assert after("delete raw.records where n < 4") == ({MARCH_1, MARCH_2}, {MARCH_3})
+    # Retention would not have spared the days before, so this one is restated.
+    assert after("delete raw.records where n = 10") == ({MARCH_1}, {date(2024, 3, 4)})
+    assert after("delete raw.records where n < 4") == ({MARCH_1, MARCH_2}, {date(2024, 3, 4)})

@@ -49,8 +49,10 @@ def site(standin, monkeypatch, tmp_path):
     return made
 
 
-def build(pipeline, run_id, select=STAGING):
-    Run(pipeline, Request(DAYS, select=select), Caller(run_id, "test")).carry_out()
+def build(pipeline, run_id):
+    """Of staging alone, which keeps it quick."""
+    staging = replace(pipeline, part=lambda whole: whole.only(STAGING))
+    Run(staging, Request(DAYS), Caller(run_id, "test")).carry_out()
 
 
 def is_staging(job):
@@ -128,21 +130,19 @@ def test_estimates_are_within_twice_the_bill_and_the_doctors_limit_is_enough(sit
         assert 1 / 2 < estimate.total / sum(job.bytes_billed for job in jobs) < 2
 
 
-def test_a_batch_beyond_bigquerys_limits_is_refused_before_any_cost(site, standin):
+def test_a_batch_beyond_bigquerys_limits_is_refused_before_any_cost(site, standin, monkeypatch):
     pipeline = site.pipeline()
     staging = pipeline.graph.models[STAGING[0]]
     copies = [replace(staging, name=f"copy_{n}", table=f"copy_{n}") for n in range(99)]
+    wide = replace(pipeline, part=lambda _: Graph(copies, []))
     with pytest.raises(BadInput, match=r"publish 99 tables.*can take 98"):
-        build(replace(pipeline, part=lambda _: Graph(copies, [])), "wide", select=())
+        Run(wide, Request(DAYS), Caller("wide", "test")).carry_out()
 
-    many = [replace(pipeline.properties[0], id=f"p{n}") for n in range(496)]
-    run = Run(
-        replace(pipeline, properties=many), Request(kind="daily"), Caller("r", "", day=DAYS.end)
-    )
-    [listed] = pipeline.list_events(DAYS.end)
-    run.listing += [replace(listed, property=each) for each in many]
-    with pytest.raises(BadInput, match="read 992 shards"):
-        run.carry_out()
+    with pytest.raises(BadInput, match="read 1,000 shards"):
+        pipeline.warehouse.refuse_too_large(written=1, read=1000)
+    monkeypatch.setattr("latehits.warehouses.bigquery.warehouse._MOST_READ", 1)
+    with pytest.raises(BadInput, match="read 2 shards"):
+        build(pipeline, "long")
     assert {job.labels["model"] for job in standin.jobs} == {"listing"}
 
 
