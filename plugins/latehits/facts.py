@@ -98,6 +98,8 @@ class Attempt(Record):
     # The days that it answers for, as ranges, and the models that it has left unbuilt on them.
     day_ranges: list[list[str]] = field(default_factory=list)
     unbuilt: list[str] = field(default_factory=list)
+    # By model, the dates that it has published, as ranges. Empty for one that has no dates.
+    wrote: dict[str, list[list[str]]] = field(default_factory=dict)
     # The fields of each `Failure`.
     failures: list[dict[str, Any]] = field(default_factory=list)
     # The first day of the run's next batch, to which it has put off later dates.

@@ -10,7 +10,7 @@ from tests.support.alert_servers import HeartbeatServer, PagerDutyServer, SlackS
 
 
 @contextmanager
-def deployed(home, config, extra_env=None, **options):
+def deployed(home, config, extra_env=None, prefix="", **options):
     with PagerDutyServer() as pagerduty, SlackServer() as slack, HeartbeatServer() as heartbeat:
         connections = {
             "PAGERDUTY": {"password": pagerduty.routing_key, "extra": {"url": pagerduty.url}},
@@ -25,9 +25,14 @@ def deployed(home, config, extra_env=None, **options):
         env["AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL"] = "3600"
         airflow = LocalAirflow(home, config, extra_env=env | (extra_env or {}), **options)
         airflow.migrate()
-        with airflow.serving() as api:
+        with airflow.serving(prefix=prefix) as api:
             yield SimpleNamespace(
-                api=api, home=home, pagerduty=pagerduty, slack=slack, heartbeat=heartbeat
+                api=api,
+                home=home,
+                password=airflow.password,
+                pagerduty=pagerduty,
+                slack=slack,
+                heartbeat=heartbeat,
             )
 
 

@@ -11,12 +11,19 @@ _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--
 
 
 @contextmanager
-def opened(file, fragment="", **device):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
         pytest.skip("No chromium is on PATH. Install it to test pages in a browser.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=_OFFLINE)
+        browser = playwright.chromium.launch(executable_path=program, args=_OFFLINE)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def opened(file, fragment="", **device):
+    with chromium() as browser:
         page = browser.new_page(offline=True, **device)
         seen = SimpleNamespace(page=page, requests=[], complaints=[])
         page.on("request", lambda request: seen.requests.append(request.url))
@@ -24,4 +31,3 @@ def opened(file, fragment="", **device):
         page.on("pageerror", lambda error: seen.complaints.append(str(error)))
         page.goto(file.as_uri() + fragment)
         yield seen
-        browser.close()

@@ -89,9 +89,9 @@ def table(seen, selector):
 def test_each_property_and_pipeline_gets_its_charts_with_no_request_and_no_error(seen):
     drawn = seen.page.locator("figure:has(svg .trace, svg .hm image)")
     assert drawn.evaluate_all("all => all.map(figure => figure.className)") == [
-        *["calendar", "events", "channels", "late"],
-        *["calendar", "events", "channels"],
-        *["calendar", "records"],
+        *["events", "channels", "late"],
+        *["events", "channels"],
+        *["records"],
     ]
     assert [url for url in seen.requests if not url.startswith("data:")] == [seen.page.url]
     assert seen.complaints == []
@@ -145,7 +145,7 @@ def test_all_fits_the_screen_and_a_swipe_on_a_chart_scrolls_the_page(seen, file,
     assert page.locator(".bartext, .point, .xtick text").evaluate_all(_CUT_OFF) == []
 
     touch = page.context.new_cdp_session(page)
-    for name in ("calendar", "events", "channels", "late"):
+    for name in ("events", "channels", "late"):
         chart = page.locator(f"figure.{name} > div").first
         chart.evaluate("div => div.scrollIntoView({block: 'center'})")
         box, top = chart.bounding_box(), page.evaluate("scrollY")

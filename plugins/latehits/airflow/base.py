@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from airflow.sdk import BaseOperator, Context
+from airflow.sdk import BaseOperator, Context, get_current_context
 
 from latehits.airflow.compat import AirflowFailException
+from latehits.airflow.control_room.leaving import leave_result, leave_state
 from latehits.airflow.notifier import Failed, Refused, on_call
 from latehits.airflow.params import caller_of, request_of
 from latehits.errors import BadInput, LatehitsError
@@ -16,6 +17,7 @@ from latehits.pipeline import Pipeline
 from latehits.plan.state import State
 from latehits.run.outcome import RunFailed, has_published, in_all
 from latehits.run.run import Run
+from latehits.run.status import Status
 
 
 class RunOperator(BaseOperator):
@@ -52,10 +54,21 @@ class RunOperator(BaseOperator):
             state = run.close()
         except RunFailed as error:
             raise self.failure(Failed, str(error)) from None
+        finally:
+            self.leave_state(context, run)
         self.say(in_all(state, run.caller.id, self.pipeline.warehouse))
         if not has_published(state, run.caller.id):
             self.say("Nothing changed, so the asset is not updated.")
             self.outlets = []  # The task still succeeds. Airflow reads these once it has ended.
+
+    def leave_state(self, context: Context, run: Run) -> None:
+        warehouse = self.pipeline.warehouse
+        leave_state(context, lambda: Status(self.pipeline, run.state(), warehouse.is_shared()))
+
+    def answer(self, *lines: str) -> None:
+        """What someone has triggered the DAG to learn."""
+        self.say(*lines)
+        leave_result(get_current_context(), "\n".join(lines))
 
     def say(self, *lines: str) -> None:
         for line in "\n".join(lines).splitlines():
@@ -75,6 +88,7 @@ class RunOperator(BaseOperator):
         try:
             yield
         except error as refusal:
+            leave_result(get_current_context(), str(refusal))
             raise self.failure(kind, str(refusal)) from None
 
     def on_kill(self) -> None:

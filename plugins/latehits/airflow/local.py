@@ -1,5 +1,6 @@
 """A private Airflow on this machine, for the demo, the benchmarks and the tests."""
 
+import json
 import os
 import signal
 import socket
@@ -29,6 +30,15 @@ class LocalAirflow:
     dags: Path = field(default_factory=lambda: resource("dags"))
     extra_env: Mapping[str, str] = field(default_factory=dict)
     python: Path | str = sys.executable
+    user: str = "admin"
+
+    def password(self, user: str | None = None) -> str:
+        """Airflow makes one up as its API server first starts."""
+        return str(json.loads(self._passwords.read_bytes())[user or self.user])
+
+    @property
+    def _passwords(self) -> Path:
+        return self.home / "passwords.json"
 
     def env(self) -> dict[str, str]:
         foreign = ("AIRFLOW", "LATEHITS_")
@@ -38,7 +48,8 @@ class LocalAirflow:
             "AIRFLOW__CORE__DAGS_FOLDER": str(self.dags),
             "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
             "AIRFLOW__CORE__PARALLELISM": "3",
-            "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "true",
+            "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": f"{self.user}:admin",
+            "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(self._passwords),
             "AIRFLOW__API__HOST": "127.0.0.1",
             "LATEHITS_CONFIG": str(self.config),
             **self.extra_env,
@@ -59,15 +70,16 @@ class LocalAirflow:
         return self.home / f"{command}.log"
 
     @contextmanager
-    def serving(self, port: int = 0) -> Iterator["Api"]:
+    def serving(self, port: int = 0, prefix: str = "") -> Iterator["Api"]:
         """The API server, the scheduler and the DAG processor, on loopback only."""
-        url = f"http://127.0.0.1:{_free_port(port)}"
+        port = _free_port(port)
+        url = f"http://127.0.0.1:{port}{prefix}"
         env = self.env() | {
             "AIRFLOW__API__BASE_URL": url,
             "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
         }
         with ExitStack() as running:
-            server = ("api-server", "--port", url.rpartition(":")[2])
+            server = ("api-server", "--port", str(port))
             process = running.enter_context(self._start(server, env))
             running.enter_context(self._start(("dag-processor",), env))
             api = self._connect(url, process)
@@ -77,8 +89,8 @@ class LocalAirflow:
     def _connect(self, url: str, server: "subprocess.Popen[bytes]") -> "Api":
         deadline = time.monotonic() + _START_SECONDS
         while server.poll() is None and time.monotonic() < deadline:
-            with suppress(requests.RequestException):
-                return Api(url)
+            with suppress(OSError, ValueError, KeyError):  # Until it listens, and has a password.
+                return Api(url, self.user, self.password())
             time.sleep(0.5)
         raise LatehitsError(f"Airflow did not start. See {self.log('api-server')}.")
 
@@ -111,12 +123,13 @@ class LocalAirflow:
 class Api:
     """Airflow's REST API."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, user: str, password: str) -> None:
         self.url = url
         self._session = requests.Session()
         self._session.trust_env = False  # No proxy for loopback.
-        token = self._session.get(f"{url}/auth/token", timeout=30).json()["access_token"]
-        self._session.headers["Authorization"] = f"Bearer {token}"
+        login = {"username": user, "password": password}
+        token = self._session.post(f"{url}/auth/token", json=login, timeout=30).json()
+        self._session.headers["Authorization"] = f"Bearer {token['access_token']}"
 
     def call(self, method: str, path: str, **body: Any) -> Any:
         response = self._session.request(

@@ -8,6 +8,7 @@ from airflow.sdk import BaseSensorOperator, Context
 
 from latehits.airflow.base import RunOperator
 from latehits.airflow.compat import AirflowFailException, AirflowSkipException
+from latehits.airflow.control_room.leaving import leave_state
 from latehits.airflow.notifier import Failed, Refused
 from latehits.airflow.task_states import task_states
 from latehits.dates import DateRange
@@ -17,6 +18,7 @@ from latehits.run import dry_run
 from latehits.run.outcome import of_batch, skipped
 from latehits.run.preview.preview import preview
 from latehits.run.run import Run
+from latehits.run.status import status_of
 
 PLAN = "plan_batches"
 BATCH = "build_batch"
@@ -31,25 +33,23 @@ class PlanBatchesOperator(RunOperator):
     """Checks the form, and returns the batches."""
 
     def execute(self, context: Context) -> list[str]:
-        run, is_dry = self.run_in(context), context["params"]["dry_run"]
-        if context["params"]["preview"]:
-            if is_dry:
-                raise self.failure(
-                    Refused, "A dry run builds nothing, and a preview builds. Choose one."
-                )
-            self._preview(run)
+        run, params = self.run_in(context), context["params"]
+        if params["preview"] and params["dry_run"]:
+            raise self.failure(
+                Refused, "A dry run builds nothing, and a preview builds. Choose one."
+            )
+        if params["preview"] or params["dry_run"]:
+            # Whoever asked is watching, and a retry of a preview would cost another build.
+            with self.refusing(Refused, LatehitsError):
+                if params["preview"]:
+                    self._preview(run)
+                else:
+                    self._dry_run(context, run)
             return []
         # Nobody is watching the run that a daily one started, so its refusal pages.
-        with (
-            self.refusing(AirflowFailException if run.request.kind == "healing" else Refused),
-            run.turn(),
-        ):
-            state = self.pipeline.state() if is_dry else run.state()
-            batches = run.batches(state)
-            self.say(*skipped(run.request, batches))
-            if is_dry:
-                self.say(*dry_run.describe(self.pipeline, state, batches))
-                return []
+        with self.refusing(AirflowFailException if run.request.kind == "healing" else Refused):
+            batches = run.batches()
+        self.say(*skipped(run.request, batches))
         context["ti"].xcom_push(_ONLY_OUTSTANDING, run.request.only_outstanding)
         self.say(
             *(f"Batch {n + 1} (map index {n}): {each.dates}" for n, each in enumerate(batches)),
@@ -58,11 +58,16 @@ class PlanBatchesOperator(RunOperator):
         )
         return [f"{each.dates.start} to {each.dates.end}" for each in batches]
 
+    def _dry_run(self, context: Context, run: Run) -> None:
+        status = status_of(self.pipeline)
+        leave_state(context, lambda: status)
+        batches = run.batches(status.state)
+        lines = dry_run.describe(status.pipeline, status.state, batches)
+        self.answer(*skipped(run.request, batches), *lines)
+
     def _preview(self, run: Run) -> None:
-        """Whoever asked is watching, and a retry would cost another build."""
-        with self.refusing(Refused, LatehitsError):
-            findings = preview(run)
-        self.say(findings.text)
+        findings = preview(run)
+        self.answer(findings.text)
         if findings.failures:
             raise self.failure(Failed, findings.verdict)
 

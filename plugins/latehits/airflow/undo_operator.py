@@ -22,9 +22,12 @@ class UndoOperator(RunOperator):
                 run.close()
                 return
             undo = Undo.of(run, (params["run"] or "").strip() or None)
-            self.say(*undo.describe())
+            self.answer(*undo.describe())
             if not params["confirm"]:
                 self.say("Nothing was undone. To undo it, trigger this DAG with Confirm ticked.")
                 raise AirflowSkipException
-            undo.carry_out()
-        self.say(f"The run {undo.record.run_id} is undone.")
+            try:
+                undo.carry_out()
+            finally:
+                self.leave_state(context, run)
+        self.answer(f"The run {undo.record.run_id} is undone.")

@@ -121,6 +121,25 @@ def standing(pipeline: Pipeline, state: State) -> list[Notice]:
     return found
 
 
+def all_open(pipeline: Pipeline, state: State) -> list[Notice]:
+    """Whichever run has found it, and whether or not anyone has been told."""
+    found = []
+    last_tries = {e.batch_id: e for left in state.unfinished.values() for e in left.attempts[-1:]}
+    for each in last_tries.values():
+        found += failures(pipeline, Request(kind="daily"), each)
+        if each.status == "interrupted":
+            advice = f"The run {each.run_id} ended without a result."
+            found.append(Notice("crash/", "page", "A build was interrupted", each.dates, advice))
+    known = {each.cause for each in found}
+    for source in state.events:
+        topic = f"A file of {source.id} is not loaded"
+        days = [(DateRange(day, day), fault) for day, fault in source.faults.items()]
+        for dates, fault in [*days, *((source.lookback, f) for f in source.undated_faults)]:
+            if (cause := source.cause_of(fault)) not in known:
+                found.append(Notice(cause, "page", topic, dates, fault))
+    return [*found, *failed_checks(state, None).values(), *standing(pipeline, state)]
+
+
 def digest_lines(notices: Iterable[Notice]) -> list[str]:
     """One line for each topic, however many days it has."""
     topics: dict[tuple[str, str], list[date]] = defaultdict(list)

@@ -1,6 +1,7 @@
 """`latehits demo`: generated data, through the real DAGs."""
 
 import time
+import webbrowser
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -56,7 +57,7 @@ def run_demo(given: Target, folder: Path, *, data_only: bool, ui_port: int | Non
         _generate(folder, days, yesterday)
         say(f"Wrote the demo data and {target.config}.")
         return
-    airflow = LocalAirflow(folder / "airflow", folder / "latehits.yml")
+    airflow = LocalAirflow(folder / "airflow", folder / "latehits.yml", user="demo")
     with working("Setting up dbt and Airflow"):
         target.pipeline().project.compile()
         airflow.migrate()
@@ -141,6 +142,11 @@ def _show_channels(pipeline: Pipeline, days: DateRange) -> None:
 def _serve(airflow: LocalAirflow, port: int) -> None:
     with suppress(KeyboardInterrupt), airflow.serving(port) as api:
         api.wait_for_dag("ga4_daily")
-        say(f"Airflow is at {api.url}, for this machine only and with no login. Ctrl-C stops it.")
+        for name in ("ga4", "telemetry"):  # A dry run gives the page its first state.
+            day = str(datetime.now(UTC).date() - ONE_DAY)
+            api.trigger(f"{name}_reprocess", start_date=day, end_date=day, dry_run=True)
+        say(f"The control room is at {api.url}/plugin/latehits, for this machine only.", "green")
+        say(f"Sign in as {airflow.user}, with the password {airflow.password()}. Ctrl-C stops it.")
+        webbrowser.open(f"{api.url}/plugin/latehits")
         while True:
             time.sleep(3600)

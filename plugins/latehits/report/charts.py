@@ -7,8 +7,6 @@ from typing import Any
 
 from latehits.alerts.message import clip
 from latehits.dates import DateRange
-from latehits.plan.state import DayState
-from latehits.report.calendar import LONGEST_MONTH, LOOKS, month_rows
 from latehits.report.lateness import LateChange
 from latehits.settings.ga4 import Thresholds
 from latehits.warehouses.base import Row
@@ -21,40 +19,6 @@ _LATE_COLOURS = ("#fdd49e", "#fdae6b", "#f1803c", "#d94801", "#a63603", "#7f2704
 _MILLISECONDS_A_DAY = 86_400_000
 _MOST_DATE_TICKS, _MOST_ON_A_PHONE = 12, 4
 _LONGEST_LABEL_ON_A_PHONE = 16
-
-
-def calendar(states: Mapping[date, DayState]) -> Chart:
-    rows, order = month_rows(states), list(LOOKS)
-    cells = {
-        "type": "heatmap",
-        "x": list(range(1, LONGEST_MONTH + 1)),
-        "y": [row.label for row in rows],
-        "z": [[state and order.index(state) for state in row.cells] for row in rows],
-        "text": [[LOOKS[state].mark if state else "" for state in row.cells] for row in rows],
-        "customdata": [row.cells for row in rows],
-        "zmin": 0,
-        "zmax": len(order) - 1,
-        "colorscale": [[n / (len(order) - 1), LOOKS[s].colour] for n, s in enumerate(order)],
-        "showscale": False,
-        "xgap": 3,
-        "ygap": 3,
-        "texttemplate": "%{text}",
-        "textfont": {"size": 12, "color": "#1c2530"},
-        "hoverongaps": False,
-        "hovertemplate": "%{y}, day %{x}: %{customdata}<extra></extra>",
-    }
-    plain = {"showgrid": False, "zeroline": False, "ticks": ""}
-    # A stretch of months takes two lines.
-    labels = {"yaxis.tickvals": cells["y"]}
-    labels["yaxis.ticktext"] = [row.label.replace(" to ", " to<br>") for row in rows]
-    return _chart(
-        [cells],
-        narrow_traces={"xgap": 1, "textfont.size": 9},
-        narrow={"xaxis.tickvals": [1, 5, 10, 15, 20, 25, 30], **labels},
-        height=40 + 28 * len(rows),
-        xaxis={"side": "top", "tickvals": cells["x"], "tickangle": 0, **plain},
-        yaxis={"type": "category", "autorange": "reversed", **plain},
-    )
 
 
 def events(
@@ -202,10 +166,8 @@ def _by_day(period: DateRange, measure: str) -> Chart:
     }
 
 
-def _chart(
-    traces: Sequence[Chart], narrow: Chart, narrow_traces: Chart | None = None, **layout: Any
-) -> Chart:
-    """`narrow` and `narrow_traces` are what changes on a phone."""
+def _chart(traces: Sequence[Chart], narrow: Chart, **layout: Any) -> Chart:
+    """`narrow` is what changes on a phone."""
     shared = {
         # With nothing to zoom or drag, a swipe scrolls the page.
         "dragmode": False,
@@ -219,5 +181,4 @@ def _chart(
         },
     }
     smaller = {"font.size": 10, "margin.l": 0, "margin.r": 16}
-    on_a_phone = {"traces": narrow_traces or {}, "layout": smaller | narrow}
-    return {"data": traces, "layout": shared | layout, "narrow": on_a_phone}
+    return {"data": traces, "layout": shared | layout, "narrow": smaller | narrow}

@@ -10,10 +10,10 @@ from plotly.offline import get_plotlyjs
 from latehits.dates import DateRange
 from latehits.report import charts, words
 from latehits.report.analyses import MODELS, Analyses
-from latehits.report.calendar import LOOKS
 from latehits.report.charts import Chart
 from latehits.report.facts import Facts
 from latehits.report.lateness import Delay, delays, late_changes
+from latehits.report.operations import operations
 from latehits.run.status import PropertyStatus, Status
 from latehits.settings.ga4 import Ga4Settings
 from latehits.warehouses.base import Row
@@ -45,7 +45,7 @@ def render(statuses: Sequence[Status]) -> str:
         ],
         written_at=datetime.now(UTC),
         plotly=get_plotlyjs(),
-        looks=LOOKS,
+        operations=operations,
         analyses_of=Analyses,
         attribution_models=MODELS.values(),
         words=words,
@@ -59,7 +59,7 @@ def _section(facts: Facts, of: PropertyStatus) -> Section:
     def own(rows: Sequence[Row]) -> list[Row]:
         return [row for row in rows if row["property_id"] == timeline.property.id]
 
-    drawn = {"calendar": charts.calendar(of.states)} if of.states else {}
+    drawn = dict[str, Chart]()
     if period is None:
         return Section(of, drawn, [])
     if isinstance(settings, Ga4Settings) and own(facts.events):

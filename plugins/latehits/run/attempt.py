@@ -70,7 +70,8 @@ class Attempting:
 
         names = {name for each in models for name in (each.name, each.output)}
         loads = self._counted([load for _, load in plan.reading if load.reader in names], names)
-        self._judge(next_day=plan.batch.next_day)
+        wrote = {each.name: as_ranges(plan.writes(each) or ()) for each in models}
+        self._judge(next_day=plan.batch.next_day, wrote=self.record.wrote | wrote)
         facts: list[Record] = [self.record, *loads, *self._arrivals(loads)]
         facts += [*map(_written_table, models), *changed_checks(building, self.state, names)]
         pruned = [e for e in plan.pruned if e.reader in names or e.reader not in plan.graph.models]

@@ -88,7 +88,8 @@ def skipped(request: Request, batches: Sequence[Batch]) -> list[str]:
 
 
 def of_batch(attempt: Attempt) -> str:
-    return f"{attempt.dates}: {attempt.loaded_rows or 0:,} rows, {attempt.seconds:.0f} s"
+    rows = "" if attempt.loaded_rows is None else f"{attempt.loaded_rows:,} rows, "
+    return f"{attempt.dates}: {rows}{attempt.seconds:.0f} s"
 
 
 def has_published(state: State, run_id: str) -> bool:
@@ -104,7 +105,7 @@ def in_all(state: State, run_id: str, warehouse: Warehouse) -> str:
     duplicates = sum(each.duplicate_rows or 0 for each in built)
     billed = sum(each.bytes_billed for each in own)
     price = warehouse.price_usd(billed)
-    return (
-        f"Built {len({day for each in built for day in each.days}):,} day(s) in {warehouse.name}:"
-        f" {rows:,} rows, after dropping {duplicates:,} duplicates."
-    ) + ("" if price is None else f" Billed: {decimal(billed)}, about ${price:,.2f}.")
+    days = len({day for each in built for day in each.days})
+    counts = f": {rows:,} rows, after dropping {duplicates:,} duplicates" if rows else ""
+    cost = "" if price is None else f" Billed: {decimal(billed)}, about ${price:,.2f}."
+    return f"Built {days:,} day(s) in {warehouse.name}{counts}.{cost}"

@@ -94,6 +94,7 @@ class Undo:
             # Whatever the run had left unfinished is no longer wanted.
             models="all",
             day_ranges=as_ranges(days),
+            wrote={name: as_ranges(dates - {WHOLE}) for name, dates in self._restored.items()},
         )
         written, deleted = self._rows
         undone = replace(record, is_undone=True, held=self._held)
