@@ -14,7 +14,7 @@ install: $(INSTALLED) ## Create .venv, with latehits and its development tools
 demo: $(INSTALLED) ## Run the DAGs over generated data
 	$(BIN)/latehits demo
 
-up: $(INSTALLED) ## Start Airflow's UI over the demo data; PORT=8080
+up: $(INSTALLED) ## Open Airflow's control room over the demo data; PORT=8080
 	$(BIN)/latehits demo --ui --port $(PORT)
 
 test: $(INSTALLED) ## Run the tests; LATEHITS_REAL_EXPORT=folder adds those on Google's sample

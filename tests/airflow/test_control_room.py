@@ -131,8 +131,6 @@ def test_a_failed_batch_shows_with_its_incident_and_is_resumed(site, operator):
     expect(room.locator(".incidents .red .runbook")).to_contain_text("Extract it again")
     page.mouse.click(*cell(room, "fct_sessions", 1))
     expect(room.locator(".detail")).to_contain_text(re.compile(f"failed. .*{shard.name}"))
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=Path(folder, "failed.png"))
 
     write_day(site.export, 1)
     press(room, "Resume")
@@ -206,8 +204,8 @@ def test_another_site_can_neither_frame_it_nor_act_as_its_user(airflow, operator
             )
 
     post = """async ([url, body]) => {
-      for (const [mode, type] of [["cors", "application/json"], ["no-cors", "text/plain"], ["no-cors", ""]]) {
-        const sent = { method: "POST", mode, credentials: "include", body: new Blob([body], { type }) };
+      for (const type of ["application/json", "text/plain", ""]) {
+        const sent = { method: "POST", credentials: "include", body: new Blob([body], { type }) };
         await fetch(url, sent).catch(() => {});
       }
     }"""

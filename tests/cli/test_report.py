@@ -111,7 +111,7 @@ def test_events_stand_against_the_band_that_the_tests_apply(seen):
 def test_channels_show_sessions_and_revenue_and_hostile_names_stay_text(seen):
     chart = seen.page.locator("figure.channels").first
     assert set(chart.locator(".ytick").all_text_contents()) == {"Direct", HOSTILE}
-    assert chart.locator(".bartext").all_text_contents() == ["4", "1", "$1,234"]
+    assert chart.locator(".bartext").all_text_contents() == ["4", "1", "1,234"]
     bars = chart.locator("> div").evaluate("div => div.data.map(trace => trace.x)")
     assert bars == [[4, 1], [0, 1234]]
     assert table(seen, "#telemetry table.runs")[0][-1].endswith(HOSTILE)

@@ -250,7 +250,7 @@ def demo(
         bool, typer.Option("--data-only", help="Write the data and settings, and run nothing.")
     ] = False,
     ui: Annotated[
-        bool, typer.Option("--ui", help="Start Airflow's UI over the demo, on loopback.")
+        bool, typer.Option("--ui", help="Open the control room over the demo, on loopback.")
     ] = False,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port of the UI.")] = 8080,
 ) -> None:

@@ -73,10 +73,13 @@ def write_bundle(target: Target, output: Path, dbt_venv: Path | None, install_db
             _write_lines(folder / _DBT_REQUIREMENTS, pins)
         _write_lines(draft / "requirements.txt", list(_airflow_requirements()))
         _copy_package(draft / _DEPLOY)
+        _copy_plugin(draft / "plugins/latehits_control_room")
         for name in names:
             (draft / f"dags/latehits_{name}.py").write_text(_DAG_FILE.format(name=name))
         _replace_own_files(output, draft)
-    say(f"Wrote {output}. Upload what is in its dags/, and install its requirements.txt.", "green")
+    say(
+        f"Wrote {output}. Upload its dags/ and plugins/, and install its requirements.txt.", "green"
+    )
     for key, path in _paths(values):
         if key not in _CARRIED and not (key == "dbt.venv" and install_dbt):
             say(f"Not in the bundle, so the workers need it: {key}, {path}")
@@ -159,13 +162,20 @@ def _copy_package(deploy: Path) -> None:
     _write_lines(deploy / ".airflowignore", ["latehits", "include"])
 
 
+def _copy_plugin(folder: Path) -> None:
+    package = Path(latehits.__file__).parent
+    room = package / "airflow/control_room"
+    static = [*room.glob("*.*s"), room / "index.html", *package.glob("report/operations.*s")]
+    folder.mkdir(parents=True)
+    for file in [room / "plugin.py", *static, resource("docs/on-call.md")]:
+        shutil.copy(file, folder)
+
+
 def _replace_own_files(output: Path, draft: Path) -> None:
     """Whatever else a user has put into the folder stays."""
     if (output / _DEPLOY).exists():
         shutil.rmtree(output / _DEPLOY)
-    shutil.copytree(draft / "dags", output / "dags", dirs_exist_ok=True)
-    for file in draft.glob("*.txt"):
-        shutil.copyfile(file, output / file.name)
+    shutil.copytree(draft, output, dirs_exist_ok=True)
 
 
 def _write_lines(file: Path, lines: list[str]) -> None:

@@ -1,4 +1,8 @@
-"""Serves the page's files, which hold no data. Every Airflow process imports this module."""
+"""Serves the page's files, which hold no data.
+
+Every Airflow process imports this module. It imports nothing of latehits, since a bundle puts it,
+with those files beside it, on a web server that has no more than that.
+"""
 
 import re
 from functools import cache
@@ -12,14 +16,14 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from latehits.resources import resource
-
 _HERE = Path(__file__).parent
+_PACKAGE = _HERE.parent.parent
+# The last wins: a checkout's manual, a wheel's, and then a bundle's copies of all.
 _FILES = {
     file.name: file
-    for folder in (_HERE, _HERE.parents[1] / "report")
-    for pattern in ("index.html", "*.js", "*.css")
-    for file in folder.glob(pattern)
+    for folder in (_PACKAGE / "../../docs", _PACKAGE / "bundled/docs", _PACKAGE / "report", _HERE)
+    for name in ("index.html", "api.js", "room.*", "operations.*s", "on-call.md")
+    for file in folder.glob(name)
 }
 _HEADERS = {
     # No other site may frame it, and no script but its own may run.
@@ -33,7 +37,7 @@ def runbook() -> dict[str, str]:
     """The HTML under each heading of the manual's page, without links to its other pages."""
     from markdown_it import MarkdownIt
 
-    text = resource("docs/on-call.md").read_text(encoding="utf-8")
+    text = _FILES["on-call.md"].read_text(encoding="utf-8")
     _, *parts = re.split(r"^##+ (.*)$", re.sub(r"\[(.*?)\]\(.*?\)", r"\1", text), flags=re.M)
     markdown = MarkdownIt("js-default")
     return {
