@@ -46,8 +46,13 @@ def test_a_file_is_known_by_its_content(tmp_path, name, content):
         (LINES.replace("\t\n", "\n").encode(), "Expected Number of Columns: 131"),
         (LINES.encode("utf-16"), "Save it as UTF-8"),
         (b"event_id,collector_tstamp\na,01/03/2024\n", "has a time in collector_tstamp"),
+        (gzip.compress(LINES.encode()) + gzip.compress(b"x" * 10**6) * 99, "a line over the limit"),
+        (b"event_id,collector_tstamp\n" + b"x" * 3 * 10**6 + b",\n", "2 MB for CSV"),
+        (gzip.compress(LINES.encode() * 99)[:-20], "ended before"),
+        (b"\x1f\x8b\x08" + bytes(7) + b"\xff" * 99, "invalid block type"),
         (b'{"event_name": "page_view"}', "has no column collector_tstamp, event_id"),
     ],
+    ids=lambda each: each if isinstance(each, str) else "",
 )
 def test_an_unfit_file_is_named_with_its_cause(tmp_path, content, message):
     (tmp_path / "events.txt").write_bytes(content)

@@ -22,7 +22,7 @@ _LITTER = re.compile(
 )
 _MAGIC = {b"PAR1": "parquet", b"\x1f\x8b": "gzip", b"Obj\x01": "avro"}
 _TAIL_BYTES = 4096
-# DuckDB's own limit for JSON, which holds for a line of any text.
+# DuckDB's own limit for JSON.
 LARGEST_RECORD_MB = 16
 _LONGEST_CAUSE = 200
 
@@ -101,13 +101,13 @@ def unreadable(file: Path, error: Exception) -> Unfit:
 
 
 def is_too_long(error: Exception) -> bool:
-    return "maximum_object_size" in str(error)
+    return "maximum_object_size" in str(error) or "Maximum line size" in str(error)
 
 
 def too_long(file: Path) -> Unfit:
     return Unfit(
-        f"{file} has a line of over {LARGEST_RECORD_MB} MB, the limit for text."
-        " Take that line out, or save the rows as Parquet."
+        f"{file} has a line over the limit, which is {LARGEST_RECORD_MB} MB for JSON and 2 MB for"
+        " CSV or TSV. Take that line out, or save the rows as Parquet."
     )
 
 

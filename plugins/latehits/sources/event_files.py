@@ -73,6 +73,8 @@ def _examined(
         form = _form(file, layout)
         if not form:
             return "", (), []
+        if not form.startswith(("parquet", "json")):
+            _refuse_long_lines(file, form)
         columns = _columns(file, form, layout)
         if columns and (missing := layout.lacking(columns, only_required=True)):
             raise Unfit(f"{file} {missing} Or move the file out of the folder.")
@@ -111,6 +113,14 @@ def _form(file: Path, layout: Layout) -> str:
         has_header = {each.strip('" ') for each in fields} & set(layout.arrival_columns)
         kind = "csv" if has_header else "headerless"
     return f"{kind} gzip" if packing == "gzip" else kind
+
+
+def _refuse_long_lines(file: Path, form: str) -> None:
+    """DuckDB drops a delimited line in silence if it is many times longer than its limit."""
+    with gzip.open(file) if form.endswith("gzip") else file.open("rb") as stream:
+        while piece := stream.read(_LONGEST_LINE):
+            if len(piece) == _LONGEST_LINE and b"\n" not in piece and b"\r" not in piece:
+                raise too_long(file)
 
 
 def _reader(form: str, columns: Sequence[str] = ()) -> str:
