@@ -1,5 +1,9 @@
+import gc
 import os
 import tempfile
+
+# Jinja and dbt make so many small objects that at the usual pace, collecting is slow.
+gc.set_threshold(200_000, 10, 10)
 
 # Before anything imports Airflow or Google's client: no test may read this machine's own
 # configuration, write to ~/airflow or look for cloud credentials.

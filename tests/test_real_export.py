@@ -4,11 +4,13 @@ import json
 import os
 from datetime import date
 
+import duckdb
 import pytest
 
 from latehits.airflow.local import LocalAirflow
 from latehits.dates import DateRange
 from tests.models.building import values
+from tests.support.models import Models
 from tests.support.site import ALL_MARTS, Site
 
 EXPORT = os.environ.get("LATEHITS_REAL_EXPORT")
@@ -60,8 +62,30 @@ def by_command(tmp_path_factory):
     return site
 
 
+@pytest.mark.slow
 def test_the_command_gives_the_reference_figures(by_command):
     assert figures(by_command) == FIGURES
+
+
+def test_steps_that_one_page_fires_count_in_the_funnels_order(tmp_path):
+    """In 256 of 533 sessions, add_shipping_info is stamped up to 0.92 s before begin_checkout."""
+    steps = ["begin_checkout", "add_shipping_info"]
+    funnels = [
+        {"name": "default", "steps": steps},
+        {"name": "exact", "steps": steps, "tolerance_seconds": 0},
+    ]
+    models = Models(tmp_path, ga4={"funnels": funnels})
+    for day in DateRange(date(2021, 1, 12), LAST):
+        # Only the devices that check out, which keeps it quick.
+        duckdb.sql(
+            f"from '{EXPORT}/events_{day:%Y%m%d}*.parquet'"
+            " qualify bool_or(event_name = 'begin_checkout') over (partition by user_pseudo_id)"
+        ).write_parquet(f"{models.export}/events_{day:%Y%m%d}.parquet")
+    assert values(
+        models.load(date(2021, 1, 12), LAST),
+        "select sum(sessions) from fct_funnel_daily group by funnel, step_number"
+        " order by funnel, step_number",
+    ) == [533, 533, 533, 277]
 
 
 RAW = f"""
@@ -95,11 +119,13 @@ ANSWERS = {
         join (from raw where event_name = 'add_to_cart') b using (user_pseudo_id, visit)
         join (from raw where event_name = 'begin_checkout') c using (user_pseudo_id, visit)
         join (from raw where event_name = 'purchase') d using (user_pseudo_id, visit)
-        where b.event_timestamp between a.event_timestamp and c.event_timestamp
-            and c.event_timestamp <= d.event_timestamp""",
+        where a.event_timestamp <= b.event_timestamp + 1000000
+            and b.event_timestamp <= c.event_timestamp + 1000000
+            and c.event_timestamp <= d.event_timestamp + 1000000""",
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", ANSWERS)
 def test_the_analysts_marts_equal_plain_sql_over_the_files(by_command, answer):
     expected = sorted(values(by_command, RAW + ANSWERS[answer]))

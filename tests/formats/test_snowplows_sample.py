@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.models.building import values
-from tests.support.site import Site
+from tests.support.models import Models
 
 FOLDER = Path(os.environ.get("LATEHITS_REAL_SNOWPLOW", ""))
 pytestmark = pytest.mark.skipif(not FOLDER.name, reason="LATEHITS_REAL_SNOWPLOW is not set")
@@ -15,10 +15,9 @@ pytestmark = pytest.mark.skipif(not FOLDER.name, reason="LATEHITS_REAL_SNOWPLOW 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("sample"), ga4={"properties": [{"format": "snowplow"}]})
+    site = Models(tmp_path_factory.mktemp("sample"), ga4={"properties": [{"format": "snowplow"}]})
     shutil.copy(FOLDER / "snowplow_web_events.csv", site.export)
-    site.reprocess("2020-07-03", "2021-03-14", batch_days=366)
-    return site
+    return site.load("2020-07-03", "2021-03-14")
 
 
 def test_the_page_views_are_snowplows_and_six_more(site):

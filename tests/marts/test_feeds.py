@@ -166,5 +166,9 @@ def test_marts_that_are_new_to_a_warehouse_leave_its_history_alone(site, tmp_pat
     write_days(tmp_path / "shop", [world.visit(80, "late")])
     plan = planned(own, 80, 80, kind="daily")
     assert list(plan.shards) == [("shop", on(80))]
-    assert set(new) - set(plan.targets) == {"fct_cohorts", "stg_ga4__user_exports", "dim_user_exports"}
+    assert set(new) - set(plan.targets) == {
+        "fct_cohorts",
+        "stg_ga4__user_exports",
+        "dim_user_exports",
+    }
     assert min(day for name in set(new) & set(plan.targets) for day in plan.targets[name]) > on(33)

@@ -94,6 +94,19 @@ def test_what_is_ambiguous_needs_a_setting(tmp_path, rows, message, options, day
     assert (row[0], int(row[5])) == (f"2024-{day}", micros)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        'day,cost,currency\n2024-01-02,"1,234",JPY',
+        'day,cost,impr\n2024-01-02,"1,234","12,345"',
+        "day;cost;clicks\n2024-01-02;1.234;2.500",
+    ],
+)
+def test_whole_numbers_show_how_thousands_are_parted(tmp_path, content):
+    [row] = read(saved(tmp_path, content))
+    assert row[5] == "1234000000"
+
+
 def test_a_campaign_may_be_called_total(tmp_path):
     file = saved(tmp_path, "date,campaign,cost\nMar 5 2024,Total recall,5\nTotal (1 row),,5")
     assert [row[3] for row in read(file)] == ["total recall"]
@@ -199,10 +212,30 @@ def lines(header, *rows):
             lines(GOOGLE, "3,Hats,A,60", "4,Hats,A,30", ",Hats,,90", "3,Socks,B,40", "Grand Total,,,130"),
             HATS_AND_SOCKS | {("04", "hats"): 30},
         ),
+        (lines("Day,Campaign,Ad group,Cost", "3,Hats,,60", "3,Hats,x,45", "3,Hats,y,15", "3,Socks,,40", "3,Socks,z,40"), HATS_AND_SOCKS),
+        (
+            lines("Day,Campaign,Ad set,Cost", "3,All,All,100", "3,Hats,All,60", "3,Hats,x,45", "3,Hats,y,15", "3,Socks,All,40", "3,Socks,z,40"),
+            HATS_AND_SOCKS,
+        ),
+        (lines("Campaign,Ad set,Day,Cost", "Hats,All,All,60", "Hats,x,All,60", "Hats,x,3,60", "Socks,y,3,40"), HATS_AND_SOCKS),
+        # With no date, whatever it is called. With no cost, it can double nothing.
+        (lines("Campaign,Day,Cost", "Hats,3,60", "Socks,3,40", "Jumla ya matokeo 2,-,100"), HATS_AND_SOCKS),
+        (lines("Campaign,Day,Cost", "Hats,3,60", "Total of 1 result,-,60"), {("03", "hats"): 60}),
+        (lines(META, "3,4,,", "3,3,Hats,60", "3,3,Socks,40"), HATS_AND_SOCKS),
+        # Where no column is known to be the campaign.
+        (lines("Day,Ad set,Window,Cost", "3,,Several,100", "3,x,Week,60", "3,y,Day,40", "3,z,Day,0"), {("03", "(not set)"): 100}),
+        (lines("Day,Kampeni,Cost", "3,Hats,60", "3,Socks,40", "3,Jumla: Akaunti,100"), {("03", "(not set)"): 100}),
         # Spend that only looks like a total.
         (lines(GOOGLE, "3,Hats,A,60", "3,Socks,B,40", "3,Boots,A,100"), HATS_AND_SOCKS | {("03", "boots"): 100}),
         (lines(GOOGLE, "3,Hats,A,60", "3,Socks,,60"), {("03", "hats"): 60, ("03", "socks"): 60}),
         (lines(GOOGLE, "3,Hats,A,60", "3,UK: Socks,B,60"), {("03", "hats"): 60, ("03", "uk: socks"): 60}),
+        (lines(GOOGLE, "3,Hats,A,60", "3,Hats,,15"), {("03", "hats"): 75}),
+        (lines(GOOGLE, "3,Hats,A,60", "3,All,B,60"), {("03", "hats"): 60, ("03", "all"): 60}),
+        (
+            lines("Day,Campaign,Cost", "3,Hats,60", "3,Socks,40", "3,UK: Boots,100", "4,UK: Boots,5"),
+            HATS_AND_SOCKS | {("03", "uk: boots"): 100, ("04", "uk: boots"): 5},
+        ),
+        (lines("Day,Note,Cost", "3,new,60", "3,,90"), {("03", "(not set)"): 150}),
         (lines(GOOGLE, "3,Hats,A,60", "3,,B,15"), {("03", "hats"): 60, ("03", "(not set)"): 15}),
         (lines(GOOGLE, "3,,A,15", "3,,B,15"), {("03", "(not set)"): 30}),
         (lines(GOOGLE, "3,Hats,A,60", "3,Total 90,B,95"), {("03", "hats"): 60, ("03", "total 90"): 95}),

@@ -22,6 +22,7 @@ from tests.support.events import by_day, purchase, write_days, write_shard
 from tests.support.models import Models
 from tests.support.site import Site
 
+UNTIMED_TEST = "not_null_stg_ga4__events_event_timestamp"
 # Of two days that should have 120 events, day 48 has 58 and day 49 has no shard.
 ALARMING = [*traffic(41), *traffic(42), *traffic(48, 29), *traffic(50, 1)]
 ALARMING.append(purchase(at(50), "lost", 1.0, session=None))
@@ -57,17 +58,17 @@ def test_a_level_can_be_raised_to_stop_the_build(plain, tmp_path):
         strict.reprocess(on(50), on(50), select="int_ga4__transactions")
 
 
-def test_a_day_of_mostly_untimed_rows_blocks_unless_its_level_is_lowered(plain, tmp_path):
-    test = "not_null_stg_ga4__events_event_timestamp"
-    other = copy_of(plain, tmp_path)
-    untimed = burst(41, 121, "page_view", session=None, **UNTIMED)
-    write_shard(other.export, on(41), [*traffic(41), *untimed])
-    with pytest.raises(LatehitsError, match=f"{test} failed"):
-        other.reprocess(on(41), on(41), select="stg_ga4__events")
+def with_untimed_rows(site, day, rows):
+    write_shard(
+        site.export, on(day), [*rows, *burst(day, 121, "page_view", session=None, **UNTIMED)]
+    )
 
-    other.configure(ga4={"test_levels": {test: "page"}})
-    other.reprocess(on(41), on(41), select="stg_ga4__events")
-    assert [check.level for check in other.checks() if check.test == test] == ["page"]
+
+def test_a_day_of_mostly_untimed_rows_blocks(plain, tmp_path):
+    other = copy_of(plain, tmp_path)
+    with_untimed_rows(other, 41, traffic(41))
+    with pytest.raises(LatehitsError, match=f"{UNTIMED_TEST} failed"):
+        other.reprocess(on(41), on(41))
     direct = Models(tmp_path / "direct", export=other.export).load(on(41), on(41))
     assert values(direct, "select count(*) from fct_pageviews where event_at is null") == [121]
 
@@ -92,11 +93,23 @@ def test_a_new_column_is_null_on_days_that_were_not_reprocessed(site):
     assert staged(site, "old", "event_date, my_event_int") == [(on(OLD_DAY), None)]
 
 
-def test_removed_settings_block_nothing_and_leave_other_days_as_they_were(site, tmp_path):
-    plain = copy_of(site, tmp_path)
-    plain.reprocess(on(7), on(7))
-    assert sessions(plain, "brand", "channel") == ["Brand"]
-    assert of_device(plain, "readable", "fct_pageviews", "my_event_int") == [42]
+@pytest.fixture(scope="module")
+def plain_again(site, tmp_path_factory):
+    """The settings are taken out again, but for one level. Day 7 is damaged."""
+    levels = {"test_levels": {UNTIMED_TEST: "page"}}
+    again = copy_of(site, tmp_path_factory.mktemp("again"), ga4=levels)
+    with_untimed_rows(again, 7, traffic(7))
+    again.reprocess(on(7), on(7))
+    return again
+
+
+def test_removed_settings_block_nothing_and_leave_other_days_as_they_were(plain_again):
+    assert sessions(plain_again, "brand", "channel") == ["Brand"]
+    assert of_device(plain_again, "readable", "fct_pageviews", "my_event_int") == [42]
+
+
+def test_a_level_can_be_lowered_to_let_the_build_go_on(plain_again):
+    assert [each.level for each in plain_again.checks() if each.test == UNTIMED_TEST] == ["page"]
 
 
 def test_a_column_whose_type_changes_is_refused_by_name(site, tmp_path):

@@ -14,14 +14,16 @@ from tests.support.records import CASE_SETTINGS, day, write_days
 from tests.support.site import Site
 
 
-def telemetry_site(folder, rows=(), **settings):
-    site = Site(folder, name="telemetry", telemetry=CASE_SETTINGS | settings)
+def telemetry_site(folder, rows=(), custom_models=None, **settings):
+    site = Site(
+        folder, name="telemetry", telemetry=CASE_SETTINGS | settings, custom_models=custom_models
+    )
     write_days(site.export, rows)
     return site
 
 
 def build(site, first, last, *models):
-    """Only these models. By default, all."""
+    """These models and those after them. By default, all."""
     site.reprocess(day(first), day(last), select=",".join(models), batch_days=366)
 
 

@@ -13,10 +13,12 @@ from .building import build, statements, telemetry_site, values
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    site, sent = telemetry_site(tmp_path_factory.mktemp("cases"), CASES), {}
-    for number in (3, 1, 4, 2):
-        with statements() as sent[number]:
-            build(site, number, number)
+    site = telemetry_site(tmp_path_factory.mktemp("cases"), CASES)
+    build(site, 3, 3)
+    build(site, 1, 1)
+    with statements() as sent:
+        build(site, 4, 4)
+    build(site, 2, 2)
     return site, sent
 
 
@@ -106,7 +108,7 @@ def test_a_device_whose_only_record_was_corrected_away_is_gone(site):
 
 
 def test_the_records_and_their_tests_name_only_the_touched_dates(built):
-    sent = built[1][4]
+    sent = built[1]
     # The day itself, "overtaken" on day 1, and where "moved" was and now is.
     touched = "in (" + ", ".join(f"date '{day(n)}'" for n in (-400, -300, 1, 4)) + ")"
     (draft,) = [sql for sql in sent if re.search(r'create table \S+__records"', sql)]

@@ -1,4 +1,4 @@
-"""Settings that shape the tables, and a user's own model."""
+"""Settings that shape the tables."""
 
 import json
 from datetime import datetime
@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.support.models import Models
-from tests.support.records import day, moment, record, write_days
+from tests.support.records import day, moment, record
 from tests.support.site import Site
 
 from .building import build, statements, telemetry_site, values
@@ -22,15 +22,6 @@ COLUMNS = {
     "created_at": "made",
     "inserted_at": "received",
 }
-USER_MODEL = """
-{% set window = date_window('created_date', later=1) %}
-with days as (
-    select created_date, count(*) as records from {{ ref('stg_telemetry__records') }}
-    where created_date {{ window.reads }} group by 1
-)
-select today.created_date, today.records - coalesce(yesterday.records, 0) as growth
-from days as today left join days as yesterday on today.created_date = yesterday.created_date + 1
-"""
 
 
 def renamed(key, made, inserted=1):
@@ -106,22 +97,6 @@ def test_units(tmp_path, unit, made):
         (datetime(2024, 3, 1, 12, 0, 0, 123_456),),
         (None,),
     ]
-
-
-def test_a_users_model_follows_corrections_and_a_new_metric_joins_the_marts(tmp_path):
-    rows = [record(key, created=n, inserted=1, rssi=-60) for key, n in [("a", -9), ("b", -8)]]
-    site = telemetry_site(tmp_path, rows)
-    build(site, 1, 1)
-    (tmp_path / "models").mkdir()
-    (tmp_path / "models/growth.sql").write_text(USER_MODEL)
-    site.configure(telemetry={"metrics": [{"name": "rssi"}]}, custom_models=tmp_path / "models")
-    build(site, 1, 1)
-    assert values(site, "select avg_rssi from fct_device_daily") == [(-60.0,), (-60.0,)]
-    assert values(site, "from growth order by all") == [(day(-9), 1), (day(-8), 0)]
-
-    write_days(site.export, [record("a", 2, created=-30, inserted=5)])
-    build(site, 5, 5)
-    assert values(site, "from growth order by all") == [(day(-30), 1), (day(-8), 1)]
 
 
 def test_without_the_settings_there_are_no_models_or_tests(tmp_path):

@@ -8,7 +8,6 @@ from hypothesis import HealthCheck, Phase, assume, given, seed, settings
 from hypothesis import strategies as st
 
 from latehits.errors import LatehitsError
-from latehits.run.outcome import RunFailed
 from latehits.run.status import status_of
 from tests.promise.world import LONG_HISTORIES
 from tests.support.records import day, record, write_days
@@ -17,7 +16,7 @@ from . import oracle
 from .building import build, statements, telemetry_site, values
 
 LAST_DAY = 7
-# Rerunning any one alone is a step of its own.
+# Rerunning from any one on is a step of its own.
 MODELS = [
     "stg_telemetry__versions",
     "int_telemetry__daily_counts",
@@ -94,12 +93,7 @@ class World:
 
     def rerun(self, dates, models):
         for model in models:
-            try:
-                build(self.site, *dates, model)
-            except RunFailed as error:
-                # dim_devices alone is rightly behind a fact table that was rebuilt without it.
-                failed = [f["node"] for each in error.attempts for f in each.failures]
-                assert [node.partition("_")[0] for node in failed] == ["relationships"]
+            build(self.site, *dates, model)
 
     def reprocess(self, dates, batch_days):
         self.site.reprocess(*map(day, dates), batch_days=batch_days)
@@ -108,7 +102,7 @@ class World:
         self.site.run(day(number))
 
 
-def check_sequences(tmp_path_factory, random_seed, steps):
+def check_sequences(tmp_path_factory, random_seed, steps=6):
     @seed(random_seed)
     # A sequence takes many seconds, which is too slow to shrink.
     @settings(
@@ -143,11 +137,7 @@ def check_sequences(tmp_path_factory, random_seed, steps):
     check()
 
 
-def test_a_short_sequence(tmp_path_factory):
-    check_sequences(tmp_path_factory, random_seed=1, steps=3)
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("random_seed", range(2, LONG_HISTORIES + 2))
+@pytest.mark.parametrize("random_seed", range(1, LONG_HISTORIES + 1))
 def test_a_long_sequence(tmp_path_factory, random_seed):
-    check_sequences(tmp_path_factory, random_seed, steps=6)
+    check_sequences(tmp_path_factory, random_seed)

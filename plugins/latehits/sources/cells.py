@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
@@ -33,6 +33,10 @@ class Unreadable(ValueError):
 
 def is_blank(cell: str) -> bool:
     return not cell.strip("-\u2013\u2014 ") or cell.casefold() in ("n/a", "#n/a", "null", "nan")
+
+
+def is_text(cell: str) -> bool:
+    return not is_blank(cell) and any(map(str.isalpha, cell))
 
 
 @cache
@@ -115,6 +119,18 @@ def decimal_mark_of(cells: Collection[str]) -> str | None:
         if len(marks) == 1:
             return marks[0]
     return None
+
+
+def decimal_mark_beside(whole_numbers: Iterable[str]) -> str | None:
+    """The one that does not part their thousands."""
+    grouped = filter(None, (re.search(r"\d([.,])\d{3}(?!\d)", each) for each in whole_numbers))
+    return next(("." if match[1] == "," else "," for match in grouped), None)
+
+
+def has_cents(currency: str) -> bool:
+    from babel.numbers import get_currency_precision
+
+    return get_currency_precision(currency) > 0
 
 
 def read_amount(cell: str, mark: str | None) -> tuple[Decimal, str]:

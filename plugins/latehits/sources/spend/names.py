@@ -86,3 +86,6 @@ TOTALS = _names(
     celkem, spolu, összesen, összes, toplam, ukupno, skupaj, σύνολο, итого, всего, усього, общо,
     合計, 合计, 总计, 總計, 총계, 합계, 전체, รวม, tổng, tổng số, jumlah"""
 )
+ALL = _names(
+    "all, (all), alle, tout, tous, toutes, todo, todos, todas, tutti, tutto, alla, все, すべて"
+)

@@ -58,7 +58,10 @@ class Report:
         dates += [row.cell(self._end) for row in self._rows] if self._end is not None else []
         self._order = settings.date_order or cells.date_order_of(dates)
         costs = [self._cell(row, "cost") for row in self._rows]
-        self._mark = settings.decimal_mark or cells.decimal_mark_of(costs)
+        self._mark = (
+            settings.decimal_mark or cells.decimal_mark_of(costs) or self._mark_by_whole_numbers()
+        )
+        self._texts, self._stand_in = self._text_columns()
         lines = without_totals(self._table, [self._line(row) for row in self._rows])
         self.spend = [self._spend(each) for each in lines]
 
@@ -102,6 +105,32 @@ class Report:
             )
         return min(found, default=None)
 
+    def _mark_by_whole_numbers(self) -> str | None:
+        """Where every cost is like 1,234: counts are whole, and so are yen."""
+        fields: list[SpendField] = ["clicks", "impressions"]
+        usual = self._unit or self._settings.currency or self._default_currency
+        if not any(
+            map(cells.has_cents, {self._cell(row, "currency") or usual for row in self._rows})
+        ):
+            fields.append("cost")
+        return cells.decimal_mark_beside(self._cell(row, f) for f in fields for row in self._rows)
+
+    def _text_columns(self) -> tuple[list[int], int | None]:
+        """With the most varied of the unknown ones, by which totals go if none is the campaign."""
+        naming = {self._columns[field] for field in _NAMING if field in self._columns}
+        unknown = set(range(len(self._table.header))) - {*self._columns.values(), self._end}
+        texts = {
+            position: own
+            for position in sorted(unknown)
+            if (own := [cell for row in self._rows if cells.is_text(cell := row.cell(position))])
+        }
+        filled = (
+            []
+            if "campaign" in self._columns
+            else [n for n in texts if len(texts[n]) > len(self._rows) / 2]
+        )
+        return [*naming, *texts], max(filled, key=lambda n: len(set(texts[n])), default=None)
+
     def _currency_in_titles(self) -> str:
         for title in self._table.titles:
             match = re.fullmatch(r"\W*(.+?)\W+([A-Z]{3})\W*", title)
@@ -132,7 +161,10 @@ class Report:
         named = {
             field: self._cell(row, field).lower() for field in _NAMING if field in self._columns
         }
-        return Line(row, first, last, named, tuple(measures))
+        texts = {n: cell for n in self._texts if not cells.is_blank(cell := row.cell(n))}
+        if self._stand_in is not None:
+            named["campaign"] = texts.get(self._stand_in, "").lower()
+        return Line(row, first, last, named, texts, tuple(measures))
 
     def _spend(self, line: Line) -> Spend:
         dated = f"{self._cell(line.row, 'date')[:60]!r}"
@@ -142,7 +174,9 @@ class Report:
             raise self._table.fault(
                 line.row, f"{dated} runs to {line.last}. Export one row per day."
             )
-        source, medium, campaign, campaign_id, account = (line.names.get(f, "") for f in _NAMING)
+        source, medium, campaign, campaign_id, account = (
+            self._cell(line.row, field).lower() for field in _NAMING
+        )
         return Spend(
             line.first,
             (source or self._settings.source or "(not set)").lower(),
