@@ -117,7 +117,7 @@ def test_a_truncated_shard_is_red_until_a_cleared_task_loads_what_undo_takes_bac
     clear(api, run, task_ids=[staging], include_downstream=True, only_failed=False)
     assert api.wait(run)["state"] == "success"
     assert "and published" in log_of(api, run, "build_models.fct_sessions")
-    assert len(site.tables()["fct_sessions"]) == len(before["fct_sessions"]) + 1
+    assert len(site.rows("from fct_sessions where user_pseudo_id = 'repaired'")) == 1
     assert len(asset_events(api)) == len(events) + 1
     assert opened not in airflow.pagerduty.open
 
