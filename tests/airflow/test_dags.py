@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from latehits.airflow.connections import load_channels
-from latehits.cli.checkup.airflow import alert_routes
+from latehits.cli.doctor.airflow import alert_routes
 from latehits.errors import BadInput
 from latehits.settings import AlertSettings
 from tests.support.site import Site

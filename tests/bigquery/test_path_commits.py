@@ -244,18 +244,18 @@ def meanwhile(standin, slow, quick):
 
 
 def test_two_pipelines_publish_at_once_and_neither_pays_twice(standin, ga4):
-    telemetry = Publisher(standin, "telemetry")
+    own = Publisher(standin, "my-own")
     ga4.draft("select 1 as n")
     other = Swap(Place("latehits", "other"), DRAFT)
-    for each, swap in [(ga4, WHOLE), (telemetry, other)]:
+    for each, swap in [(ga4, WHOLE), (own, other)]:
         each.publish(swap, facts=[day_row(DAY_1, "unfinished")])
     meanwhile(
         standin,
         lambda: ga4.publish(WHOLE, facts=[day_row(DAY_1)]),
-        lambda _: telemetry.publish(other, facts=[day_row(DAY_1)]),
+        lambda _: own.publish(other, facts=[day_row(DAY_1)]),
     )
     assert [job.error for job in standin.jobs if job.error] == []
-    assert ga4.ledger.read(DayRow) == telemetry.ledger.read(DayRow) == [day_row(DAY_1)]
+    assert ga4.ledger.read(DayRow) == own.ledger.read(DayRow) == [day_row(DAY_1)]
 
 
 def test_of_two_writers_of_one_pipeline_the_loser_stops_before_it_pays(standin, ga4):

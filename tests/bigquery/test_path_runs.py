@@ -15,8 +15,8 @@ import pytest
 
 from latehits.airflow.google import HookIdentity
 from latehits.builtin.pipelines import builtin_pipeline
-from latehits.cli.checkup import examine
-from latehits.cli.checkup.bigquery import BigQueryEngine
+from latehits.cli.doctor.bigquery import BigQueryEngine
+from latehits.cli.doctor.examination import examine
 from latehits.dates import DateRange
 from latehits.demo.telemetry import TELEMETRY_SCHEMA
 from latehits.errors import BadInput, LatehitsError

@@ -31,6 +31,7 @@ BROWSING = [
     for name in ("view_item", "add_to_cart")
 ]
 STEPS = ["first build", "incremental run", "reprocess"]
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("proof")]
 
 
 @dataclass

@@ -201,7 +201,7 @@ def status(
 @with_target
 def doctor(target: Target) -> None:
     """Check the settings, credentials, source and alerts, free of charge."""
-    from latehits.cli.doctor import run_doctor
+    from latehits.cli.doctor.examination import run_doctor
 
     run_doctor(target)
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -104,8 +105,8 @@ def as_source(
     lines = "\n".join(json.dumps(row, default=str) for row in rows).encode()
     if len(lines) <= _MOST_PARAMETER_BYTES:
         structs = [_struct(table, row) for row in rows]
-        parameter = bigquery.ArrayQueryParameter(table.name, "STRUCT", structs)
-        yield f"unnest(@{table.name})", [parameter]
+        name = re.sub(r"\W", "_", table.name)
+        yield f"unnest(@{name})", [bigquery.ArrayQueryParameter(name, "STRUCT", structs)]
         return
 
     place = home_of(session, table)._replace(name=f"{table.name}_upload_{uuid.uuid4().hex}")

@@ -80,8 +80,8 @@ def _commit(session: Session, commit: Commit, swaps: list[Swapping]) -> None:
             statements, parameters = [*statements, merge], [*parameters, *own]
         script = [
             "begin transaction",
-            f"assert not exists ({unapplied} union all select 1 from {numbered_in}"
-            f" where pipeline = @pipeline and number >= {commit.number}) as '{_OVERTAKEN}'",
+            f"select if(exists({unapplied} union all select 1 from {numbered_in} where"
+            f" pipeline = @pipeline and number >= {commit.number}), error('{_OVERTAKEN}'), 0)",
             *statements,
             *(statement for each in swaps for statement in each.replacing()),
             "commit transaction",

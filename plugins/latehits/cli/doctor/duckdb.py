@@ -1,12 +1,12 @@
 """The checks of a DuckDB warehouse."""
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar, Literal
 
-from latehits.cli.checkup.engine import holdings
-from latehits.cli.checkup.finding import Finding
+from latehits.cli.doctor.finding import Finding, holdings
 from latehits.errors import LatehitsError
 from latehits.pipeline import Pipeline
 from latehits.run.status import Status
@@ -19,11 +19,7 @@ from latehits.warehouses.duckdb.writing import quoted
 class DuckDBEngine:
     warehouse: DuckDBWarehouse
 
-    name = "DuckDB"
-
-    def sign_in(self) -> Generator[Finding, None, bool]:
-        yield from ()
-        return True
+    name: ClassVar[Literal["DuckDB"]] = "DuckDB"
 
     def look_at(self, source: Source) -> tuple[str, Shard | None]:
         return holdings(source.name, source.shards())
@@ -32,6 +28,7 @@ class DuckDBEngine:
         return self._stand_in(scratch).dbt_credentials()
 
     def dry_run(self, model: str, sql: str, scratch: Path) -> str:
+        """Raises if the query is refused. Returns one of nulls with the same columns."""
         try:
             columns = self._stand_in(scratch).query(f"describe {sql}")
         except LatehitsError as error:  # It names the stand-in, and may quote all the query.

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+from typing import ClassVar, Literal
 
 from google.cloud.bigquery import SchemaField
 
-from latehits.cli.checkup.byte_limit import byte_limit
-from latehits.cli.checkup.engine import holdings
-from latehits.cli.checkup.finding import Finding, check
+from latehits.cli.doctor.byte_limit import byte_limit
+from latehits.cli.doctor.finding import Finding, check, holdings
 from latehits.errors import LatehitsError
 from latehits.pipeline import Pipeline
 from latehits.shards import Shard, Source
@@ -27,9 +27,10 @@ _TYPES = {"INTEGER": "INT64", "FLOAT": "FLOAT64", "BOOLEAN": "BOOL"}
 class BigQueryEngine:
     warehouse: BigQueryWarehouse
 
-    name = "BigQuery"
+    name: ClassVar[Literal["BigQuery"]] = "BigQuery"
 
     def sign_in(self) -> Generator[Finding, None, bool]:
+        """Returns whether anything else can be checked."""
         if not (yield from check("credentials", self._credentials)):
             return False
         yield from check("jobs", self._jobs)

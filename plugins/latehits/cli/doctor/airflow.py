@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from latehits.cli.checkup.finding import Finding
+from latehits.cli.doctor.finding import Finding
 from latehits.errors import LatehitsError
 from latehits.settings import AlertSettings
 

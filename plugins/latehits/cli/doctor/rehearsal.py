@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from latehits.cli.checkup.engine import Engine
-from latehits.cli.checkup.finding import Finding
+from latehits.cli.doctor.finding import Finding
 from latehits.dates import DateRange
 from latehits.errors import LatehitsError
 from latehits.facts import Facts
@@ -22,8 +22,16 @@ from latehits.run.plan_var import dbt_vars
 from latehits.shards import Shard
 from latehits.timeline import Timeline
 
+if TYPE_CHECKING:
+    from latehits.cli.doctor.bigquery import BigQueryEngine
+    from latehits.cli.doctor.duckdb import DuckDBEngine
 
-def rehearse(pipeline: Pipeline, engine: Engine, newest: Mapping[str, Shard]) -> Iterator[Finding]:
+    Engine = BigQueryEngine | DuckDBEngine
+
+
+def rehearse(
+    pipeline: Pipeline, engine: "Engine", newest: Mapping[str, Shard]
+) -> Iterator[Finding]:
     """`newest` maps the name of each source to its newest shard."""
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -39,7 +47,7 @@ def rehearse(pipeline: Pipeline, engine: Engine, newest: Mapping[str, Shard]) ->
 
 
 class _Rehearsal:
-    def __init__(self, pipeline: Pipeline, engine: Engine, plan: Plan, scratch: Path) -> None:
+    def __init__(self, pipeline: Pipeline, engine: "Engine", plan: Plan, scratch: Path) -> None:
         self.pipeline, self.engine, self.plan, self.scratch = pipeline, engine, plan, scratch
         self.models = [each for each in plan.models if each.shape != "seed"]
         # By model, a query with its columns and no row. latehits' own seeds hold only text.

@@ -2,13 +2,14 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any
 
-from latehits.builtin.pipelines import builtin_pipeline
-from latehits.cli.checkup.airflow import UNSEEN, alert_routes, connections_at_hand, has_connection
-from latehits.cli.checkup.engine import Engine
-from latehits.cli.checkup.finding import Finding, check
-from latehits.cli.checkup.rehearsal import rehearse
+from latehits.builtin.pipelines import builtin_pipeline, configured
+from latehits.cli.console import say
+from latehits.cli.doctor.airflow import UNSEEN, alert_routes, connections_at_hand, has_connection
+from latehits.cli.doctor.finding import Finding, check
+from latehits.cli.doctor.rehearsal import rehearse
+from latehits.cli.options import Target
 from latehits.errors import LatehitsError
 from latehits.facts import DayRow
 from latehits.pipeline import Pipeline
@@ -16,11 +17,24 @@ from latehits.settings import Settings
 from latehits.settings.engines import BigQuerySettings
 from latehits.settings.layout import HasLayout
 from latehits.shards import Shard, Source
-from latehits.warehouses.base import Warehouse
 from latehits.warehouses.bigquery import BigQueryWarehouse, Identity, SettingsIdentity
 
 if TYPE_CHECKING:
-    from latehits.warehouses.duckdb import DuckDBWarehouse
+    from latehits.cli.doctor.rehearsal import Engine
+
+_MARKS = {"ok": ("ok", None), "note": ("note", "yellow"), "fail": ("FAIL", "red")}
+
+
+def run_doctor(target: Target) -> None:
+    names = [str(target.name)] if target.name else configured(target.settings)
+    failures = 0
+    for finding in examine(target.settings, names):
+        mark, style = _MARKS[finding.level]
+        say(f"{mark:5} {finding.subject + ':':20} {finding.text}", style)
+        failures += finding.level == "fail"
+    if failures:
+        raise LatehitsError(f"{failures} check(s) failed. Fix them, and run this again.")
+    say("All is well.", "green")
 
 
 def examine(settings: Settings, names: Sequence[str]) -> Iterator[Finding]:
@@ -37,7 +51,7 @@ def examine(settings: Settings, names: Sequence[str]) -> Iterator[Finding]:
         for pipeline in pipelines:
             yield from check(f"{pipeline.name} manifest", partial(_manifest, pipeline))
         engine = _engine(pipelines[0].warehouse)
-        if (yield from engine.sign_in()):
+        if engine.name == "DuckDB" or (yield from engine.sign_in()):
             is_writable = yield from check("warehouse", engine.look_at_warehouse)
             for pipeline in pipelines:
                 yield from _pipeline(pipeline, engine, is_writable)
@@ -69,18 +83,18 @@ def _manifest(pipeline: Pipeline) -> str:
     return f"Compiled and current: {len(graph.models)} models, {len(graph.tests)} tests."
 
 
-def _engine(warehouse: Warehouse) -> Engine:
+def _engine(warehouse: Any) -> "Engine":
     # Each engine's client is slow to import, so only the one in use is.
     if isinstance(warehouse, BigQueryWarehouse):
-        from latehits.cli.checkup.bigquery import BigQueryEngine
+        from latehits.cli.doctor.bigquery import BigQueryEngine
 
         return BigQueryEngine(warehouse)
-    from latehits.cli.checkup.duckdb import DuckDBEngine
+    from latehits.cli.doctor.duckdb import DuckDBEngine
 
-    return DuckDBEngine(cast("DuckDBWarehouse", warehouse))
+    return DuckDBEngine(warehouse)
 
 
-def _pipeline(pipeline: Pipeline, engine: Engine, is_writable: bool) -> Iterator[Finding]:
+def _pipeline(pipeline: Pipeline, engine: "Engine", is_writable: bool) -> Iterator[Finding]:
     newest: dict[str, Shard] = {}
 
     def look_at(source: Source) -> str:

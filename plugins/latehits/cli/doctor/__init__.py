@@ -1,0 +1,1 @@
+"""`latehits doctor` checks an installation, and neither writes nor bills."""
