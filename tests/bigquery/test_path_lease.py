@@ -121,6 +121,7 @@ def test_a_daily_run_keeps_its_next_turn(writer):
     assert not reprocess.is_reserved()
 
 
+@pytest.mark.slow
 def test_a_holder_keeps_the_lease_while_it_lives_and_its_jobs_end_with_it(standin, writer):
     heir = writer("heir")
     holder = subprocess.Popen([sys.executable, "-c", HOLDER, str(heir.settings.key_file)])

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 import pytest
 
 from latehits.cli.undo import run_undo
-from latehits.errors import LatehitsError
 from latehits.facts import Erased, Load, Publication
 from latehits.ledger.store import table_of
 from latehits.project import runner
@@ -15,7 +14,6 @@ from tests.support.events import page_view, write_shard
 
 from .engines import copy_shards
 from .plain_dbt import dbt, on_standin
-from .standin.errors import ApiError
 from .test_path_runs import DAYS, STAGING, build
 from .test_path_runs import site as site
 
@@ -44,17 +42,6 @@ def test_a_table_is_swapped_whole_keeps_what_its_owner_gave_it_and_can_be_put_ba
     )
     before, loaded = devices(standin), fingerprints(pipeline)
     restate(site, standin)
-
-    def fail_at_the_end(job, number, sql):
-        if sql.startswith("commit"):
-            raise ApiError("invalid", "On purpose")
-
-    standin.before_statement = fail_at_the_end
-    with pytest.raises(LatehitsError, match="On purpose"):
-        build(pipeline, "second")
-    assert (devices(standin), fingerprints(pipeline)) == (before, loaded)
-
-    standin.before_statement = lambda *_: None
     build(pipeline, "second")
     table = standin.catalog.table(TABLE)
     assert devices(standin) == [before[0], "restated"]

@@ -21,7 +21,6 @@ from latehits.dates import DateRange
 from latehits.demo.telemetry import TELEMETRY_SCHEMA
 from latehits.errors import BadInput, LatehitsError
 from latehits.facts import Attempt
-from latehits.plan.graph import Graph
 from latehits.plan.request import Request
 from latehits.run.caller import Caller
 from latehits.run.dry_run import estimates, plans_of
@@ -132,20 +131,17 @@ def test_estimates_are_within_twice_the_bill_and_the_doctors_limit_is_enough(sit
 
 def test_a_batch_beyond_bigquerys_limits_is_refused_before_any_cost(site, standin, monkeypatch):
     pipeline = site.pipeline()
-    staging = pipeline.graph.models[STAGING[0]]
-    copies = [replace(staging, name=f"copy_{n}", table=f"copy_{n}") for n in range(99)]
-    wide = replace(pipeline, part=lambda _: Graph(copies, []))
-    with pytest.raises(BadInput, match=r"publish 99 tables.*can take 98"):
-        Run(wide, Request(DAYS), Caller("wide", "test")).carry_out()
-
-    with pytest.raises(BadInput, match="read 1,000 shards"):
-        pipeline.warehouse.refuse_too_large(written=1, read=1000)
-    monkeypatch.setattr("latehits.warehouses.bigquery.warehouse._MOST_READ", 1)
-    with pytest.raises(BadInput, match="read 2 shards"):
-        build(pipeline, "long")
+    for written, read, words in [(100, 1, "publish 100 tables"), (1, 1000, "read 1,000 shards")]:
+        with pytest.raises(BadInput, match=words):
+            pipeline.warehouse.refuse_too_large(written=written, read=read)
+    for limit, words in [("READ", "read 2 shards"), ("WRITTEN", "publish 1 tables")]:
+        monkeypatch.setattr(f"latehits.warehouses.bigquery.warehouse._MOST_{limit}", 0)
+        with pytest.raises(BadInput, match=words):
+            build(pipeline, "large")
     assert {job.labels["model"] for job in standin.jobs} == {"listing"}
 
 
+@pytest.mark.slow
 def test_a_command_that_is_told_to_stop_cancels_its_jobs_and_frees_the_lease(site, standin):
     standin.leaves_running = is_staging
     process = subprocess.Popen(site.command("reprocess", DAYS.start, DAYS.end))
@@ -161,6 +157,7 @@ def test_a_command_that_is_told_to_stop_cancels_its_jobs_and_frees_the_lease(sit
     assert lease_of(standin) == {}
 
 
+@pytest.mark.slow
 def test_a_build_that_loses_its_lease_stops_dbt_and_records_nothing_more(site, standin):
     settings = load_settings(site.config)
     brief = settings.bigquery.model_copy(update={"lease_seconds": 16})
@@ -179,10 +176,12 @@ def test_a_build_that_loses_its_lease_stops_dbt_and_records_nothing_more(site, s
     assert [(e.status, e.unbuilt) for e in pipeline.ledger.read(Attempt)] == [("running", STAGING)]
 
 
-def test_the_doctor_passes_a_sound_project_without_writing_or_billing(site, standin, monkeypatch):
-    site.configure(
-        bigquery=BLOCK | {"connection": "google"}, telemetry={"table": "acme.analytics.records"}
-    )
+@pytest.mark.parametrize("with_telemetry", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_the_doctor_passes_a_sound_project_without_writing_or_billing(
+    site, standin, monkeypatch, with_telemetry
+):
+    more = {"telemetry": {"table": "acme.analytics.records"}} if with_telemetry else {}
+    site.configure(bigquery=BLOCK | {"connection": "google"}, **more)
     site.pipeline()
     add_connection(monkeypatch, keyfile_dict=key_of("dags", standin))
     rows = pa.Table.from_pylist([record("key")], TELEMETRY_SCHEMA)
@@ -193,13 +192,15 @@ def test_the_doctor_passes_a_sound_project_without_writing_or_billing(site, stan
     assert ran.returncode == 0, ran.stdout + ran.stderr
     assert "acme.analytics holds 2 day(s) from 2024-03-01 to 2024-03-02." in ran.stdout
     assert "BigQuery accepts stg_ga4__events" in ran.stdout
-    assert "BigQuery accepts stg_telemetry__versions" in ran.stdout
-    assert len(re.findall(r"accepts (\d+) of the \1 later models", ran.stdout)) == 2
+    assert ("BigQuery accepts stg_telemetry__versions" in ran.stdout) == with_telemetry
+    assert (
+        len(re.findall(r"accepts (\d+) of the \1 later models", ran.stdout)) == 1 + with_telemetry
+    )
     assert "The first run will create acme.latehits_ops" in ran.stdout
     assert [job.sql for job in standin.jobs if not job.is_dry_run] == []
     assert {scan.table for job in standin.jobs for scan in job.scans} == {
         "acme.analytics.events_20240302",
-        "acme.analytics.records",
+        *["acme.analytics.records"] * with_telemetry,
     }
     assert {job.token for job in standin.jobs} == {"token-of-dags@acme.example"}
     assert set(standin.catalog.datasets) == {"acme.analytics"}

@@ -1,6 +1,7 @@
 """The ledgers that earlier releases recorded, as tables of BigQuery."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import duckdb
 import pytest
@@ -16,6 +17,10 @@ from tests.support.site import Site
 from .standin.arrow import table_from_arrow
 
 
+def in_utc(value):
+    return value.replace(tzinfo=UTC) if isinstance(value, datetime) else value
+
+
 @pytest.mark.parametrize("release", [format_1, format_2])
 def test_an_earlier_ledger_reads_as_on_duckdb_and_takes_a_commit(
     standin, warehouse, tmp_path, release
@@ -25,8 +30,11 @@ def test_an_earlier_ledger_reads_as_on_duckdb_and_takes_a_commit(
     with duckdb.connect(site.warehouse) as database:
         for (name,) in database.sql("show tables").fetchall():
             if name in (kind.table for kind in kinds):
-                rows = database.table(name).to_arrow_table()
-                standin.catalog.create(table_from_arrow(f"acme.latehits.{name}", rows))
+                table = table_from_arrow(
+                    f"acme.latehits.{name}", database.table(name).to_arrow_table()
+                )
+                table.rows = [{n: in_utc(value) for n, value in row.items()} for row in table.rows]
+                standin.catalog.create(table)
 
     def facts(warehouse):
         return {

@@ -14,6 +14,8 @@ from tests.support import records
 from tests.support.events import page_view, write_days
 from tests.support.site import Site
 
+from .calling import latehits
+
 SECRET = "0123456789abcdef0123456789abcdef"
 
 
@@ -124,6 +126,6 @@ def test_a_connection_in_airflows_database_is_seen(site, tmp_path):
 )
 def test_bad_settings_exit_with_2(site, blocks, fix):
     site.configure(**blocks)
-    status, lines = doctor(site)
-    assert status == 2
-    assert fix in lines["stderr"]
+    called = latehits("doctor", "--config", site.config)
+    assert called.status == 2
+    assert fix in called.err
