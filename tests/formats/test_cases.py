@@ -12,6 +12,12 @@ from tests.formats.rows import event, write_json
 from tests.models.building import at, contents, on, planned, values
 from tests.support.events import page_view, write_days
 
+CLOCKLESS = [
+    cases.hit("no clock", time, arrived=arrived)
+    for time in ("0001-01-01 00:00:00", "1970-01-01 00:00:00")
+    for arrived in (time, at(2))
+]
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
@@ -19,7 +25,7 @@ def site(tmp_path_factory):
     for name, write in WRITERS.items():
         write(site.folder / name, cases.SNOWPLOW_ROWS)
     for number in range(3):
-        write_hits(site, cases.COLLECTOR_ROWS[number::3], f"{number}.json")
+        write_hits(site, [*cases.COLLECTOR_ROWS[number::3], *CLOCKLESS], f"{number}.json")
     times = [at(2), at(2, "10:20:00"), at(2, "12:00:00")]
     write_days(site.export, [page_view(time, device="old", session=None) for time in times])
     site.reprocess(on(1), on(6))
@@ -74,6 +80,16 @@ def test_what_is_set_aside_is_reported_and_nothing_else_is(site):
         ("orders_without_rate", "own", on(2)),
         *(("events_set_aside", name, day) for name in WRITERS for day in (on(2), on(5))),
     }
+
+
+def test_a_clock_that_was_never_set_gives_no_day_and_no_session(site):
+    shards = site.pipeline().list_events()[1]
+    assert [note[:12] for note in shards.set_aside] == ["2 row(s) of "] * 3
+    assert min(shards.shards) >= on(1)
+    assert set(staged(site, "no clock", "event_date, left_out is not null", "own")) == {
+        (on(2), True)
+    }
+    assert of(site, "no clock", "events", owner="own") == []
 
 
 def test_the_ledger_accounts_for_every_row(site):

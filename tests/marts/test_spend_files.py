@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 
 import pytest
 
@@ -247,6 +248,13 @@ def lines(header, *rows):
 )  # fmt: skip
 def test_a_total_is_known_by_its_shape_and_its_sum(tmp_path, content, expected):
     assert costs(saved(tmp_path, content)) == expected
+
+
+def test_totals_are_sought_in_linear_time(tmp_path):
+    rows = [f"{n % 9 + 1},{'UK: ' * (n % 2)}c{n},{'' if n % 2 else 'A'},{n}" for n in range(9000)]
+    file, began = saved(tmp_path, lines(GOOGLE, *rows)), time.process_time()
+    assert sum(costs(file).values()) == 8999 * 9000 / 2
+    assert time.process_time() - began < 5
 
 
 def test_a_span_is_refused_whatever_its_columns_are_called(tmp_path):

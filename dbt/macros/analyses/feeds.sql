@@ -58,7 +58,7 @@
 {# Goes after a query, and adds the rows of spend that came with the plan, as lines of cells between tabs. #}
 {% macro union_spend_lines(shards) -%}
   {%- set given = shards | selectattr('lines') | list %}
-  {%- do check_lines_fit(given | map(attribute='lines'), 'spend', 'Load the files into a table, and name that in ga4.spend.') %}
+  {%- do check_lines_fit(given | map(attribute='lines'), 'spend', 'Reprocess in smaller batches, or name a table in ga4.spend.') %}
   {%- for property_id, owned in given | groupby('property_id', case_sensitive=true) %}
   {%- for source, own in owned | groupby('source', case_sensitive=true) %}
   union all
