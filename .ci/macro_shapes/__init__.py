@@ -18,7 +18,7 @@ telemetry_settings = _giving(
 )
 setting = _giving(1)
 funnel_steps = no_rows = no_user_shard = _giving(_QUERY)
-union_spend_lines = union_queried_shards = union_user_shards = union_unlisted_days = _giving("")
+union_spend_lines = union_queried_shards = union_user_shards = union_rate_lines = _giving("")
 numbers_to = _giving("unnest([0]) as number")
 custom_columns = metric_columns = _giving([])
 deduplicate = merge_copies = unnest_items = _giving(_QUERY)

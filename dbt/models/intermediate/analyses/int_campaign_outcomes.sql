@@ -9,11 +9,18 @@ with orders as (
     from {{ ref('fct_transactions') }}
     where transaction_date {{ window.reads }} and transaction_type = 'purchase'
 ),
+{%- if has_mart('attribution') %}
+
+touches as (
+    select * from {{ ref('fct_attribution') }} where event_date {{ window.reads }}
+),
+{%- endif %}
 
 outcomes as (
     select
         session_key, property_id, session_date as date_day, source, medium, campaign, channel, is_bot, is_internal,
-        {{ base }} as currency, 1 as sessions, 0 as transactions, 0e0 as revenue, 0e0 as revenue_usd, 0e0 as revenue_base
+        {{ base }} as currency, 1 as sessions, 0 as transactions,
+        0e0 as revenue, 0e0 as revenue_usd, 0e0 as revenue_base
     from {{ ref('fct_sessions') }}
     where session_date {{ window.writes }}
 
@@ -57,8 +64,7 @@ stacked as (
             as {{ name }}_revenue_base
         {%- endfor %}
     from orders
-    left join (select * from {{ ref('fct_attribution') }} where event_date {{ window.reads }}) as touches
-        on orders.event_key = touches.event_key
+    left join touches on orders.event_key = touches.event_key
     {%- endif %}
 )
 

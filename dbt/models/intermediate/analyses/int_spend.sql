@@ -28,7 +28,9 @@ spend as (
 ruled as (
     select *, {{ channel() }} as channel
     from (
-        select *, touch.source, touch.medium, touch.campaign, touch.term, touch.content, cast(null as string) as ads_channel
+        select
+            *, touch.source, touch.medium, touch.campaign, touch.term, touch.content,
+            cast(null as string) as ads_channel
         from ({{ with_source_category('spend', 'spend_key') }}) as categorized
     ) as sourced
 ),
@@ -37,7 +39,7 @@ visits as (
     select property_id, date_day, source, medium, campaign, channel, sum(sessions) as sessions
     from {{ ref('int_campaign_outcomes') }}
     where date_day {{ window.reads }} and sessions > 0
-    group by 1, 2, 3, 4, 5, 6
+    group by property_id, date_day, source, medium, campaign, channel
 ),
 
 -- Sessions know more than spend does, such as Google's own channel for an ad. So spend follows its sessions.
@@ -56,7 +58,7 @@ met as (
         and (ruled.medium = visits.medium or ruled.channel = visits.channel)
     where true
     qualify row_number() over (
-        partition by ruled.spend_key order by visits.date_day desc, visits.sessions desc, visits.channel
+        partition by ruled.spend_key order by visits.date_day desc, visits.sessions desc, visits.channel asc
     ) = 1
 ),
 

@@ -101,7 +101,7 @@ def without_totals(table: Csv, lines: Sequence[Line]) -> list[Line]:
 
 
 def _without_subtotals(lines: Sequence[Line]) -> list[Line]:
-    """Those of a pivot table, which say `All` or nothing where the lines that they add up differ."""
+    """As in a pivot table, they say `All` or nothing where the lines that they add up differ."""
     shapes: dict[frozenset[int], list[tuple[Line, dict[int, object]]]] = defaultdict(list)
     for line in lines:
         said: dict[int, object] = {n: t for n, t in line.texts.items() if t.casefold() not in ALL}
@@ -161,12 +161,13 @@ def _is_sum(total: Line, parts: Sequence[Line], *, with_counts: bool) -> bool:
     )
     if with_counts and counts != [each or 0 for each in total.measures[1:]]:
         return False
-    return abs(total.cost - cost) <= max(_CENT * len(parts) / 2, abs(cost) / 10_000)
+    return bool(abs(total.cost - cost) <= max(_CENT * len(parts) / 2, abs(cost) / 10_000))
 
 
 def _always_the_sum(lines: Sequence[Line]) -> Iterator[int]:
     """Lines such as `Word: Account` that are, on each of their days, the sum of several others."""
-    plain, labelled = defaultdict(list), defaultdict(list)
+    plain: dict[date | None, list[Line]] = defaultdict(list)
+    labelled: dict[str, list[Line]] = defaultdict(list)
     for each in (each for each in lines if "campaign" in each.specific and each.is_one_day):
         (labelled[each.names["campaign"]] if each.label else plain[each.first]).append(each)
     for own in labelled.values():
