@@ -13,6 +13,7 @@ from unittest.mock import patch
 import duckdb
 import pytest
 
+from latehits.cli.building import run_daily
 from latehits.cli.undo import run_undo
 from latehits.errors import LatehitsError
 from latehits.facts import Erased, Publication, WrittenTable
@@ -181,6 +182,15 @@ def test_a_kill_as_the_copies_change_roles_loses_nothing(file, owner, step):
     assert file.read() == ["first", "later-3", "later-4", "second"]
 
 
+def test_a_first_build_that_is_blocked_leaves_no_draft_among_the_marts(tmp_path):
+    site = Small(tmp_path)
+    site.write(9, "a,1,,twice", "b,1,,twice")
+    with pytest.raises(LatehitsError, match="page_once"):
+        run_daily(site.pipeline(test_levels={"page_once": "block"}), None)
+    drafts = "select distinct schema_name from duckdb_tables() where table_name ^@ 'ops_draft'"
+    assert (site.values(drafts), site.values(drafts, site.copy)) == (["latehits_work"], [])
+
+
 def test_an_undo_that_is_killed_before_the_copy_is_outstanding_until_the_next_run(built, tmp_path):
     site = built.copied_to(tmp_path)
     with patch.object(DuckDBWarehouse, "share", side_effect=SystemExit), pytest.raises(SystemExit):
@@ -198,7 +208,7 @@ def test_a_run_that_cannot_write_the_copy_fails_and_the_next_one_mends_it(built,
     full = duckdb.IOException("No space left on device")
     with (
         patch("latehits.warehouses.duckdb.readers_copy._replace", side_effect=full),
-        pytest.raises(LatehitsError, match="is behind: .*No space left"),
+        pytest.raises(LatehitsError, match=r"is behind: .*No space left"),
     ):
         site.run()
     assert site.pages(site.copy) == ["bad", "good"]

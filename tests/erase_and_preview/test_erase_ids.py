@@ -44,6 +44,7 @@ def test_a_row_may_name_its_property_and_in_an_export_of_the_list_none_means_all
         ("user_id\nsecret,other\n", "line 2: it has 2 cells"),
         ('user_id,note\na,"open\nsecret,b\n', "line 2: .* quotes"),
         ("user_id\nsec\u200bret\n", "invisible"),
+        ("device_id;note\n1234567890,17;\n", "line 2: .* decimal comma"),
         ("kind,id\nperson,secret\n", "neither user nor device"),
         (b"PK\x03\x04\x00\x00secret", "CSV UTF-8"),
         pytest.param("user_id\n" + "secret\n" * 10**6, "over 5 MB", id="too large"),

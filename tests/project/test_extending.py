@@ -1,10 +1,7 @@
 """A new project with a seed and a model of its own, as BI tools and other dbt projects see it."""
 
 import json
-import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
 import yaml
@@ -17,6 +14,7 @@ from latehits.warehouses.duckdb import DuckDBWarehouse
 from tests.cli.calling import latehits
 from tests.models.building import copy_of, values
 from tests.project.test_manual import ROOT, blocks
+from tests.project.test_package import dbt
 from tests.support.events import event, page_view, write_days
 from tests.support.site import Site
 
@@ -138,7 +136,7 @@ def test_a_ledger_that_began_beside_the_marts_stays_there(tmp_path):
 
 
 def test_another_project_reads_the_marts_with_their_descriptions_and_freshness(site, tmp_path):
-    host = tmp_path / "host"
+    host = tmp_path / "dbt"
     for _ in range(2):
         called = latehits("sources", "--config", site.config, "--output", host / "models/in.yml")
         assert called.status == 0, called.err
@@ -146,12 +144,11 @@ def test_another_project_reads_the_marts_with_their_descriptions_and_freshness(s
     (host / "dbt_project.yml").write_text("{name: host, profile: host}")
     output = {"type": "duckdb", "path": str(site.warehouse), "schema": "analysis"}
     (host / "profiles.yml").write_text(json.dumps({"host": {"outputs": {"default": output}}}))
-    dbt = [Path(sys.executable).with_name("dbt"), "--no-send-anonymous-usage-stats"]
-    subprocess.run([*dbt, "run"], cwd=host, check=True)
+    dbt(host, "run")
     assert site.rows("select count(*) as n from analysis.own") == [{"n": 1}]
 
     select = ["--select", "source:latehits.fct_transactions"]
-    subprocess.run([*dbt, "source", "freshness", *select], cwd=host, check=False)
+    dbt(host, "source", "freshness", *select, succeeds=False)
     [fresh] = json.loads((host / "target/sources.json").read_text())["results"]
     assert fresh["max_loaded_at"].startswith(f"{NEWEST}T00:00")
     # The next day ends at 05:00 UTC, 53 hours later. Then it has 24 and 48 hours to arrive.

@@ -1,4 +1,4 @@
-"""The manual's own examples. test_extending.py builds its models, and test_package.py its host."""
+"""The manual's own examples. test_extending.py builds its model, and test_package.py its macros."""
 
 import pkgutil
 import re
@@ -6,7 +6,6 @@ import runpy
 import shlex
 from pathlib import Path
 
-import pytest
 import typer
 import yaml
 
@@ -58,15 +57,6 @@ def test_each_block_of_settings_is_valid(tmp_path):
         load_settings(tmp_path / "latehits.yml")
 
 
-def test_each_macro_in_the_table_exists():
-    rows = re.findall(r"^\| `\w+\(.*?\|", (ROOT / "docs/extending.md").read_text(), re.MULTILINE)
-    shown = set(re.findall(r"`(\w+\(.*?\))`", "".join(rows)))
-    macros = "".join(each.read_text() for each in ROOT.glob("dbt/macros/**/*.sql"))
-    assert len(shown) >= 7
-    assert {each for each in shown if f"macro {each}" not in macros} == set()
-
-
-@pytest.mark.filterwarnings("ignore")
 def test_the_project_of_ones_own_is_as_shown_and_builds(tmp_path, monkeypatch):
     assert blocks("python") == [ORDERS.read_text()]
     monkeypatch.setenv("ORDERS_DATA", str(tmp_path))

@@ -43,7 +43,7 @@ WITH_MACROS = """
 """
 
 
-def dbt(host, *arguments, **variables):
+def dbt(host, *arguments, succeeds=True, **variables):
     """In the process that the other tests have started. Returns the manifest."""
     request = {
         "command": "run",
@@ -55,7 +55,7 @@ def dbt(host, *arguments, **variables):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(host)
         answer = ask_dbt(DbtSettings(), request, {})
-    assert answer["success"], answer["error"]
+    assert answer["success"] == succeeds, answer["error"]
     return json.loads((host / "target/manifest.json").read_text())
 
 
@@ -80,12 +80,12 @@ def host(tmp_path_factory):
     ]
     write_days(host / "export", events)
     subprocess.run([Path(sys.executable).with_name("dbt"), "deps"], cwd=host, check=True)
+    dbt(host, "build", latehits_start_date=OLD, latehits_end_date=OLD)
     return host
 
 
-def test_the_host_builds_on_the_package_and_is_itself_unchanged(host, tmp_path):
-    dbt(host, "parse")
-    dbt(host, "build", latehits_start_date=OLD, latehits_end_date=OLD)
+def test_the_host_builds_on_the_package(host):
+    assert rows(host, "select search_term from searches") == [("mugs",)]
     assert rows(host, "select property_id, event_name from main_ga4.fct_conversions") == [
         ("shop", "subscribe")
     ]
@@ -93,7 +93,10 @@ def test_the_host_builds_on_the_package_and_is_itself_unchanged(host, tmp_path):
     comments = "select comment from duckdb_columns() where table_name = 'fct_sessions'"
     assert all(comment for (comment,) in rows(host, comments))
 
-    # With no dates of its own it builds the last days, whatever the host means by start_date.
+
+@pytest.mark.slow
+def test_with_no_dates_it_builds_the_last_days_and_the_host_is_itself_unchanged(host, tmp_path):
+    dbt(host, "parse")
     installed = dbt(host, "build", start_date="the first of the month")
     assert rows(host, "select sessions from weekly_sessions") == [(1,), (1,)]
     assert rows(host, "select search_term from searches") == [("mugs",)]

@@ -64,8 +64,8 @@ def build(project, file, *names, level=None, **options):
     graph = project.graph()
     tests = [replace(each, level=level) for each in graph.tests.values() if level]
     models = [graph.models[name] for name in names]
-    options = {"run_vars": {}, "on_log": print} | options
-    return runner.build(project, models, tests, credentials={"FILE": str(file)}, **options)
+    options = {"run_vars": {}, "on_log": print, "credentials": {"FILE": str(file)}} | options
+    return runner.build(project, models, tests, **options)
 
 
 def statuses(outcome):
@@ -125,7 +125,7 @@ def test_large_vars_reach_dbt_and_no_log_or_command_line(project, file, capfd):
         file,
         *["colours", "counted", "quoting"],
         run_vars={"ids": ids, "id": ids[7]},
-        hidden=[ids[7]],
+        credentials={"FILE": str(file), "A_SECRET": ids[7]},
         on_log=note,
     )
     assert rows(file, "select ids from counted") == [(30_000,)]
@@ -203,6 +203,7 @@ os._exit(0)  # As Airflow ends a task.
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["colours", "endless"])
 def test_however_the_caller_ends_dbt_follows_silently_and_leaves_no_sql(project, file, model):
     scratch = file.parent / "tmp"

@@ -7,7 +7,7 @@ import pytest
 
 from latehits.run.status import status_of
 from tests.promise.world import day, differences, edge_rows
-from tests.release import format_1
+from tests.release import format_1, format_2
 from tests.release.format_1 import EXPIRED, FAILED, VERSIONS
 from tests.release.recording import columns_of, do_as_status_says, lost_from, restore
 from tests.support import records
@@ -25,14 +25,15 @@ DATED = {
 
 @pytest.fixture
 def site(tmp_path):
-    site = restore(format_1.RECORDING, format_1.site_in(tmp_path))
+    """With the other format's settings, which add a mart, so that both share one compile."""
+    site = restore(format_1.RECORDING, format_2.site_in(tmp_path))
     site.released, site.released_columns = site.tables(), columns_of(site)
     return site
 
 
 @pytest.fixture(scope="module")
 def rebuilt(tmp_path_factory):
-    site = format_1.site_in(tmp_path_factory.mktemp("rebuilt"))
+    site = format_2.site_in(tmp_path_factory.mktemp("rebuilt"))
     for number in range(NEWEST + 1):
         write_shard(site.export, day(number), edge_rows(number))
     records.write_days(site.folder / "devices", VERSIONS)
@@ -68,6 +69,15 @@ def test_the_ledger_opens_whole_and_only_the_failed_days_are_outstanding(site):
     assert site.warehouse.read_bytes() == before
 
 
+def test_the_first_run_stores_it_as_format_3_and_changes_no_row(site):
+    before = status_of(site.pipeline("telemetry"))
+    site.run(records.day(3), pipeline="telemetry")
+    after = status_of(site.pipeline("telemetry"))
+    assert len(site.rows("from ops_shards where format_version = 3")) == 3
+    assert (after.state.targets, after.command) == (before.state.targets, before.command)
+    assert differences(site.tables(), site.released) == {}
+
+
 def deliver_the_rest(site):
     for number in (FAILED, NEWEST):
         write_shard(site.export, day(number), edge_rows(number), format="json")
@@ -101,6 +111,7 @@ def test_the_first_daily_runs_are_right_and_restage_nothing_else(site, rebuilt):
         assert ours[table] == theirs[table]
 
 
+@pytest.mark.slow
 def test_the_command_of_status_leaves_what_a_rebuild_gives(site, rebuilt):
     deliver_the_rest(site)
     for name in ("ga4", "telemetry"):
@@ -112,6 +123,7 @@ def test_the_command_of_status_leaves_what_a_rebuild_gives(site, rebuilt):
     assert lost_from(site, "ops_batches") == lost_from(site, "ops_loads") == []
 
 
+@pytest.mark.slow
 def test_a_new_warehouse_has_every_released_column_and_key(site, rebuilt):
     is_failures = {t for t, _, _ in site.released_columns if t.startswith("ops_")} - set(LEDGER)
     released = {each for each in site.released_columns if each[0] not in is_failures}

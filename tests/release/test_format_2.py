@@ -50,7 +50,7 @@ def test_it_opens_whole_with_nothing_to_build_unasked_and_no_write(site):
     assert site.warehouse.read_bytes() == before
 
 
-def test_its_runs_can_be_undone_back_to_its_erasure(site):
+def test_the_first_daily_run_changes_no_row_and_takes_the_list_out_of_sight(site):
     columns, tables = columns_of(site), site.tables()
     site.run(day(UNDONE))
     assert differences(site.tables(), tables) == {}
@@ -59,6 +59,8 @@ def test_its_runs_can_be_undone_back_to_its_erasure(site):
     assert b"secret" not in site.pipeline().warehouse.copy.path.read_bytes()
     assert lost_from(site, "ops_batches") == lost_from(site, "ops_loads") == []
 
+
+def test_its_runs_can_be_undone_back_to_its_erasure(site):
     assert values(site, LATE_VIEWS) == [1]
     assert call(site, "undo", "--yes").status == 0
     assert values(site, LATE_VIEWS) == [0]
@@ -105,6 +107,14 @@ def test_an_erasure_that_it_left_unfinished_is_finished_by_the_next_run(site):
     site.run(records.day(4), pipeline="telemetry")
     assert holders(site.warehouse, '"d1"') == LIST
     assert not status_of(telemetry).state.erasures
+
+
+def test_erasing_its_ids_again_clears_the_removed_table_and_ends_no_undo(site):
+    site.rows(f"insert into main_crm.who values ('{day(0)}', '{EVE}', 'missed-by-that-release')")
+    called = call(site, "erase", "--user-id", EVE, "--yes")
+    assert (called.status, "erased already" in called.out) == (0, True)
+    assert b"missed-by-that-release" not in site.warehouse.read_bytes()
+    assert call(site, "undo", "--yes").status == 0
 
 
 def test_the_documented_tables_keep_their_columns_in_a_new_warehouse_too(site):

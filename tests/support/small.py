@@ -43,7 +43,8 @@ _FILES = {
               meta: {kept_by: kept, erasure: {pipeline: small, user: user_id, device: device_id}}
             columns: [{name: property_id}, {name: ga_session_id}]
           - name: mart
-            columns: [{name: page, data_tests: [unique: {name: page_once, config: {severity: warn}}]}]
+            columns:
+              - {name: page, data_tests: [unique: {name: page_once, config: {severity: warn}}]}
     """,
     "models/staged.sql": WINDOW
     + """

@@ -82,7 +82,7 @@ class Ledger:
 
 
 def table_of(kind: type[Record]) -> Table:
-    own = {each.name: _stored_type(each.type) for each in fields(kind)}
+    own = {each.name: _stored_type(cast(Any, each.type)) for each in fields(kind)}
     columns = {"pipeline": str, **own, "format_version": int, "updated_at": datetime}
     return Table(kind.table, columns, ("pipeline", *kind.key_columns), kind.is_private)
 

@@ -1,35 +1,24 @@
 """Parses, builds and runs other dbt commands, in dbt's process."""
 
+from __future__ import annotations
+
 import json
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from latehits.errors import BadInput
 from latehits.plan.graph import DataTest, Model
 from latehits.project.dbt_process import ask_dbt
 from latehits.project.outcome import NodeResult, Outcome
 from latehits.redact import redact
-from latehits.settings import DbtSettings
+
+if TYPE_CHECKING:
+    from latehits.project.dbt_project import DbtProject as Project
 
 _PLACEHOLDER_DATES = {"start_date": "2024-01-01", "end_date": "2024-01-01"}
-
-
-class Project(Protocol):
-    """What running needs to know of a `DbtProject`."""
-
-    @property
-    def compiled(self) -> Path: ...
-    @property
-    def vars(self) -> Mapping[str, Any]: ...
-    @property
-    def env(self) -> Mapping[str, str]: ...
-    @property
-    def dbt(self) -> DbtSettings: ...
-    @property
-    def reuses_manifest(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -77,15 +66,14 @@ def build(
     on_log: Callable[[str], None],
     aside: Mapping[str, tuple[str, str]] | None = None,
     on_result: Callable[[str, NodeResult], None] | None = None,
-    hidden: Iterable[str] = (),
 ) -> Outcome:
     """`dbt build` of exactly these models and tests. The callbacks run in the caller's thread.
 
     `aside` gives some of them, by name, another schema and table to be written to. `on_result`
-    hears of each as it ends. `hidden` is masked like a secret, should an error quote it.
+    hears of each as it ends.
     Raises `DbtEnded` if dbt's process dies, whose jobs the caller must then cancel.
     """
-    secrets = [*_secrets(credentials), *hidden]
+    secrets = _secrets(credentials)
 
     def result_of(said: dict[str, Any]) -> NodeResult:
         return NodeResult(**said | {"message": redact(said["message"], secrets)})

@@ -42,7 +42,6 @@ class Building:
             pipeline.name,
             fingerprint_of(run_id, next_number(plan.state))[:8],
             self.warehouse.work_schema,
-            self.warehouse.renames_drafts and not is_preview,
         )
         tables = Counter(e.reader for shard, e in plan.reading if not (shard.lines or shard.query))
         self.warehouse.refuse_too_large(

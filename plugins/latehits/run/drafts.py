@@ -20,7 +20,6 @@ class Drafts:
     # Tells this attempt's drafts from those of a writer that it has overtaken.
     attempt: str
     work_schema: str
-    renames_drafts: bool
     # For people to query: every table as it will be gets a view, under its model's name.
     shows_all: bool = False
 
@@ -43,9 +42,7 @@ class Drafts:
                 model.name in self.views,
             )
             name = f"{draft_prefix(self.pipeline)}{self.attempt}_{content[:8]}_{model.name}"
-            is_new = model.shape != "view" and not self.plan.state.has_table(model)
-            is_beside = is_new and self.renames_drafts
-            tables[model.name] = Place(model.schema if is_beside else self.work_schema, name)
+            tables[model.name] = Place(self.work_schema, name)
         return tables
 
     @cached_property

@@ -112,8 +112,6 @@ class Warehouse(ABC):
 
     # How many shards one query may read.
     most_shards: ClassVar[int | None] = None
-    # Whether a new table is best drafted in its own schema, to be published by its name.
-    renames_drafts: ClassVar[bool] = False
 
     # Names and SQL
 

@@ -168,13 +168,13 @@ def _settled(
     given: Collection[Id], holders: list[Row], listed: set[Id], properties: Collection[str]
 ) -> Iterator[tuple[Id, bool]]:
     """Each with its property, and whether a row has it. One that is nowhere may come anywhere."""
-    staged, erased = defaultdict(set), defaultdict(set)
+    staged, erased = (defaultdict[tuple[bool, str], set[str]](set) for _ in range(2))
     for row in holders:
         staged[True, row["user_id"]].add(row["property_id"])
         staged[False, row["device_id"]].add(row["property_id"])
     # The same command, run again, must not move on to another property's person.
     for each in listed:
-        erased[each.kind == "user", each.value].add(each.property_id)
+        erased[each.kind == "user", each.value].add(each.property_id or "")
     for each in given:
         key, owner = (each.kind == "user", each.value), each.property_id
         if owner is None:

@@ -21,6 +21,7 @@ _KIND_OF_COLUMN = {
 }
 _NO_ID = {"", "null", "none", "nan", "n/a", "#n/a", "undefined", "(not set)", "```"}
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
+_DECIMAL_COMMA = re.compile(r"\d+,\d+")
 # How a spreadsheet is told to leave digits alone.
 _AS_TEXT = re.compile(r'="(.*)"')
 
@@ -60,6 +61,11 @@ def _checked(text: str, where: str) -> str:
         raise BadInput(
             f"{where} is a number that a spreadsheet has rounded, like 1.23E+15, so its digits are"
             " lost. Import the column as text, and save the list again."
+        )
+    if _DECIMAL_COMMA.fullmatch(value):
+        raise BadInput(
+            f"{where} is a number with a decimal comma, as a spreadsheet makes of a device id."
+            " Import the column as text, and save the list again."
         )
     return value
 

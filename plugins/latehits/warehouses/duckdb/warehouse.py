@@ -42,8 +42,6 @@ class DuckDBWarehouse(Warehouse):
     is_reader: bool = False
     separates_ops: bool = False
 
-    renames_drafts = True
-
     @property
     def name(self) -> str:
         return str(self.path)
@@ -267,7 +265,9 @@ class DuckDBWarehouse(Warehouse):
             yield
         except (OSError, LatehitsError) as error:
             cause = str(getattr(error, "strerror", error)).rstrip(".")
-            raise LatehitsError(f"{what}: {cause}. Make room there, and run again.") from None
+            raise LatehitsError(
+                f"{what}: {cause}. Make room if the disk is full, and run again."
+            ) from None
 
     @contextmanager
     def _writing(self) -> Iterator[DuckDBPyConnection]:

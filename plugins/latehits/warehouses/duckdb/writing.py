@@ -145,9 +145,7 @@ def _swap(connection: DuckDBPyConnection, swap: Swap, present: dict[Place, bool]
         drop(connection, [swap.table])
         is_table = False
 
-    if not is_table and swap.draft and swap.draft.schema == swap.table.schema:
-        connection.execute(f"alter table {quoted(*swap.draft)} rename to {quoted(swap.table.name)}")
-    elif not is_table and swap.draft:
+    if not is_table and swap.draft:
         connection.execute(f"create table {table} as from {quoted(*swap.draft)}")
     elif is_table:
         # A column that the model no longer has stays, so nothing that was loaded is lost.
