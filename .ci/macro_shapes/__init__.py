@@ -17,7 +17,7 @@ telemetry_settings = _giving(
     SimpleNamespace(metrics=[], created_at_unit="", max_days_early=1, max_days_late=1)
 )
 setting = _giving(1)
-funnel_steps = no_rows = no_user_shard = _giving(_QUERY)
+funnel_steps = no_rows = no_user_shard = with_unnamed_rows = _giving(_QUERY)
 union_spend_lines = union_queried_shards = union_user_shards = union_rate_lines = _giving("")
 numbers_to = _giving("unnest([0]) as number")
 custom_columns = metric_columns = _giving([])

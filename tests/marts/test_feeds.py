@@ -132,14 +132,16 @@ def test_pruning_takes_out_one_sources_rows_and_not_its_neighbours(site, tmp_pat
 def test_rows_that_name_no_source_stay_until_they_are_loaded_again(site, tmp_path):
     """As format 2 staged them. It kept no load of a user shard that had expired."""
     own = copy_of(site, tmp_path, ga4=settings(tmp_path))
-    for table in ("stg_spend", "stg_ga4__user_exports"):
+    tables = ["stg_spend", "stg_ad_clicks", "stg_ga4__user_exports"]
+    for table in tables:
         own.rows(f"alter table {table} drop feed_source")
     own.rows(f"delete from {Load.table} where feed = '{USERS}' and day = '{on(5)}'")
     (tmp_path / "shop" / "users_20240305.json").unlink()
-    own.rows("delete from ads.print")
-    own.reprocess(on(1), on(32), batch_days=32, select="stg_spend,stg_ga4__user_exports")
-    assert contents(own, FED) == contents(site, FED)
-    assert values(own, "select count(*) from stg_ga4__user_exports") == [4]
+    own.rows(f"delete from ads.print; update {Load.table} set definition = 'x' where feed != ''")
+    own.reprocess(on(1), on(40), batch_days=40, only_outstanding=True)
+    staged = [f"(select * exclude feed_source from {table})" for table in tables]
+    assert contents(own, [*FED, *staged]) == contents(site, [*FED, *staged])
+    assert status_of(own.pipeline()).is_up_to_date
 
 
 @pytest.mark.parametrize(

@@ -11,30 +11,35 @@
   {% if not latehits_plan() %}{{ return('true') }}{% endif %}
   {% set kept = [in_property_days(planned(model.name).kept, window.date_column)] %}
   {% for source, days in planned(model.name).kept_by_source.items() %}
-    {% set is_its = 'coalesce(' ~ stored_feed_source() ~ ' = ' ~ text(source) ~ ', true)' %}
+    {% set is_its = 'coalesce(' ~ stored_feed_source() ~ ' = ' ~ text(source) ~ ', false)' %}
     {% do kept.append('(' ~ is_its ~ ' and ' ~ in_property_days(days, window.date_column) ~ ')') %}
   {% endfor %}
   {{ return('(' ~ kept | select | join(' or ') ~ ')' if kept | select | list else none) }}
 {% endmacro %}
 
-{# It is null on the rows of a ledger of format 2, which may be of any source. #}
 {% macro stored_feed_source() %}
   {% set columns = table_columns(published_table(model.name)) | map(attribute='name') %}
   {{ return('feed_source' if 'feed_source' in columns else 'cast(null as string)') }}
 {% endmacro %}
 
-{# A user's row tells its export by itself. So one of format 2 stays until its own shard is read. #}
-{% macro user_exports_kept_rows(window) %}
-  {% set kept, unnamed = feed_kept_rows(window), stored_feed_source() ~ ' is null' %}
-  {% set read = ['false'] %}
-  {% for source, shards in feed_shards() | groupby('source') %}
-    {% set days = {} %}
-    {% for shard in shards %}{% do days.setdefault(shard.property_id, []).append([shard.day, shard.day]) %}{% endfor %}
-    {% set is_its = 'user_id is ' ~ ('not null' if source.endswith('/users') else 'null') %}
-    {% do read.append(is_its ~ ' and ' ~ in_property_days(days, window.date_column)) %}
-  {% endfor %}
-  {{ return('(not (' ~ read | join(' or ') ~ ') and (' ~ (kept or 'false') ~ ' or ' ~ unnamed ~ '))' if feed_shards() else kept) }}
-{% endmacro %}
+{# The rows of `relation`, and stored ones that name no source, as under a ledger of format 2. Any of those may be
+   of a source that is kept on its day, or that is missing beside `shards`. It stays until a row with its `key` loads. #}
+{% macro with_unnamed_rows(relation, window, key, shards=[]) -%}
+  {%- set published = published_table(model.name) if latehits_plan() %}
+  {%- set days = {} %}
+  {%- for shard in shards %}{% do days.setdefault(shard.property_id, []).append([shard.day, shard.day]) %}{% endfor %}
+  {%- for kept in (planned(model.name).kept_by_source.values() if published else []) %}
+    {%- for id, ranges in kept.items() %}{% do days.setdefault(id, []).extend(ranges) %}{% endfor %}
+  {%- endfor %}
+  {%- set rows = 'select * from ' ~ relation %}
+  {%- if not (published and days) %}{{ return(rows) }}{% endif %}
+  {%- set unnamed = [window.date_column ~ ' ' ~ window.writes, stored_feed_source() ~ ' is null', in_property_days(days, window.date_column)] %}
+  select *
+  from ({{ union_by_name(rows, model.columns.values(), published, unnamed | join(' and ')) }}) as loaded
+  where true
+  qualify feed_source is not null
+    or count(feed_source) over (partition by property_id, {{ window.date_column }}, {{ key }}) = 0
+{%- endmacro %}
 
 {# Goes after a query, and adds the rows of the shards that are days of a query of their own. #}
 {% macro union_queried_shards(shards, columns) -%}

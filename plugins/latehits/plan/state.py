@@ -160,7 +160,9 @@ class State:
         """Staging can carry one source's day over and read another's, so it is judged by each."""
         readers = [m for m in self.graph.staging if m.stages(of.property.format, of.feed)]
         current = {each.definition for each in readers if each.keeps_rows}
-        return {d for d, load in of.loads.items() if current and load.definition not in current}
+        stale = {d for d, load in of.loads.items() if current and load.definition not in current}
+        # No rule shapes a feed's rows, so those that have expired are as good as ever.
+        return stale - of.expired if of.feed and stale else stale
 
     @cached_property
     def days_with_data(self) -> list[date]:

@@ -3,16 +3,7 @@
 {% set window = date_window('spend_date', later=7) %}
 {{ config(enabled=has_feed('spend'), tags=['campaigns'], cluster_by=['property_id']) }}
 
--- A row of format 2 names no source, and gives way once its campaign's day is loaded again.
-with staged as (
-    select *
-    from {{ ref('stg_spend') }}
-    where spend_date {{ window.writes }}
-    qualify feed_source is not null
-        or count(feed_source) over (partition by property_id, spend_date, source, medium, campaign) = 0
-),
-
-spend as (
+with spend as (
     select
         property_id, spend_date, currency, cost, clicks, impressions,
         {{ joined_text(['property_id', 'spend_date', 'source', 'medium', 'campaign', 'currency', 'feed_source']) }}
@@ -22,7 +13,8 @@ spend as (
             'source': tidy_name('source'), 'medium': tidy_name('medium'), 'campaign': tidy_name('campaign'),
             'term': 'cast(null as string)', 'content': 'cast(null as string)',
         }) }} as touch
-    from staged
+    from {{ ref('stg_spend') }}
+    where spend_date {{ window.writes }}
 ),
 
 ruled as (

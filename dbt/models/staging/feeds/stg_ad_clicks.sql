@@ -8,8 +8,12 @@
 with clicks as (
     {{ no_rows(dict({'property_id': 'string', 'feed_source': 'string'}, **columns)) }}
     {{ union_queried_shards(feed_shards(), columns) }}
+),
+
+known as (
+    select property_id, feed_date as click_date, gclid, source, medium, campaign, feed_source
+    from clicks
+    where gclid is not null
 )
 
-select property_id, feed_date as click_date, gclid, source, medium, campaign, feed_source
-from clicks
-where gclid is not null
+{{ with_unnamed_rows('known', window, 'gclid') }}

@@ -10,18 +10,22 @@ with spend as (
     {{ no_rows(dict({'property_id': 'string', 'feed_source': 'string'}, **columns)) }}
     {{ union_spend_lines(feed_shards()) }}
     {{ union_queried_shards(feed_shards(), columns) }}
+),
+
+summed as (
+    select
+        property_id,
+        feed_date as spend_date,
+        source,
+        medium,
+        campaign,
+        currency,
+        cast(sum(cost_micros) as int64) / 1000000 as cost,
+        cast(sum(clicks) as int64) as clicks,
+        cast(sum(impressions) as int64) as impressions,
+        feed_source
+    from spend
+    group by property_id, feed_date, source, medium, campaign, currency, feed_source
 )
 
-select
-    property_id,
-    feed_date as spend_date,
-    source,
-    medium,
-    campaign,
-    currency,
-    cast(sum(cost_micros) as int64) / 1000000 as cost,
-    cast(sum(clicks) as int64) as clicks,
-    cast(sum(impressions) as int64) as impressions,
-    feed_source
-from spend
-group by property_id, feed_date, source, medium, campaign, currency, feed_source
+{{ with_unnamed_rows('summed', window, 'source, medium, campaign') }}
