@@ -123,8 +123,10 @@ class Pipeline:
         _refuse_other_format(state)
         listing = []
         for listed, each in zip(state.listing, state.timelines, strict=True):
-            passed_over = sorted(each.newer & state.unfinished.keys())
-            asked = each.newer.intersection([*days, *passed_over[-_MOST_DAYS_INSPECTED_UNASKED:]])
+            # A feed's fault leaves no day unfinished.
+            passed_over = sorted(d for d in each.newer if each.feed or d in state.unfinished)
+            asked = {day for day in each.newer if state.home_of_shard(each, day) in days}
+            asked.update(passed_over[-_MOST_DAYS_INSPECTED_UNASKED:])
             if asked and isinstance(source := each.source, Inspectable):
                 read = {day: source.inspected(each.shards[day]) for day in asked}
                 listed = replace(listed, shards={**listed.shards, **read})

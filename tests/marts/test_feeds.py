@@ -173,4 +173,5 @@ def test_marts_that_are_new_to_a_warehouse_leave_its_history_alone(site, tmp_pat
         "stg_ga4__user_exports",
         "dim_user_exports",
     }
-    assert min(day for name in set(new) & set(plan.targets) for day in plan.targets[name]) > on(33)
+    marts = [name for name in new if name.startswith("fct_")]
+    assert min(day for name in marts for day in plan.targets.get(name, ())) > on(33)

@@ -22,6 +22,7 @@ _LITTER = re.compile(
 )
 _MAGIC = {b"PAR1": "parquet", b"\x1f\x8b": "gzip", b"Obj\x01": "avro"}
 _TAIL_BYTES = 4096
+FILES_REMEMBERED = 100_000
 # DuckDB's own limit for JSON.
 LARGEST_RECORD_MB = 16
 _LONGEST_CAUSE = 200

@@ -19,7 +19,6 @@ from latehits.sources.data_files import (
     unreadable,
 )
 
-FILES_REMEMBERED = 100_000
 # A clock that was never set starts before this, in year 1, 1970, 2000 or 2001.
 _EARLIEST_ARRIVAL = date(2005, 1, 1)
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from latehits.settings.layout import Layout, located
 from latehits.sources.data_files import (
+    FILES_REMEMBERED,
     LARGEST_RECORD_MB,
     Unfit,
     format_of,
@@ -22,7 +23,7 @@ from latehits.sources.data_files import (
     query_file,
     too_long,
 )
-from latehits.sources.dated_rows import FILES_REMEMBERED, DatedRows, Part, emptied
+from latehits.sources.dated_rows import DatedRows, Part, emptied
 
 log = logging.getLogger(__name__)
 

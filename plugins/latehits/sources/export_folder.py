@@ -16,6 +16,7 @@ from latehits.dates import parse_day
 from latehits.errors import BadInput
 from latehits.shards import Shard, best_per_day, fingerprint_of, part
 from latehits.sources.data_files import (
+    FILES_REMEMBERED,
     Unfit,
     entries_of,
     files_within,
@@ -44,7 +45,6 @@ _PART = re.compile(rf"(?P<number>[0-9]{{12}}|(?<![0-9])[0-9]{{1,5}})(?:{_ENDING}
 # `bq extract` numbers its parts from 0 in twelve digits, and Hadoop's kin in five.
 _WIDTHS_FROM_ZERO = (12, 5)
 _REQUIRED_COLUMNS = ("event_name", "event_timestamp")
-_FILES_REMEMBERED = 100_000
 
 
 class _Look(NamedTuple):
@@ -167,7 +167,7 @@ def _gap_in(files: Sequence[Path]) -> str:
     return ""
 
 
-@lru_cache(maxsize=_FILES_REMEMBERED)
+@lru_cache(maxsize=FILES_REMEMBERED)
 def _look_into(file: Path, changed_at: int) -> _Look:
     file_format = format_of(file)
     footer_bytes, rows = _checked_footer(file) if file_format == "parquet" else (0, 0)
@@ -207,7 +207,7 @@ def _checked_footer(file: Path) -> tuple[int, int]:
     return footer.serialized_size, footer.num_rows
 
 
-@lru_cache(maxsize=_FILES_REMEMBERED)
+@lru_cache(maxsize=FILES_REMEMBERED)
 def _fault_in_rows(file: Path, file_format: str, fingerprint: str) -> str:
     import duckdb
 

@@ -8,12 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from latehits.sources.data_files import (
+    FILES_REMEMBERED,
     Unfit,
     format_of,
     json_options,
     query_file,
 )
-from latehits.sources.dated_rows import FILES_REMEMBERED, DatedRows, Part, emptied
+from latehits.sources.dated_rows import DatedRows, Part, emptied
 
 log = logging.getLogger(__name__)
 

@@ -4,13 +4,21 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from latehits.dates import parse_day
 from latehits.errors import BadInput
 from latehits.shards import Shard, fingerprint_of
-from latehits.sources.data_files import Unfit, format_of, json_options, query_file, unreadable
+from latehits.sources.data_files import (
+    FILES_REMEMBERED,
+    Unfit,
+    format_of,
+    json_options,
+    query_file,
+    unreadable,
+)
 from latehits.sources.files import GA4_SHARD_FILE, DatedFiles
 
 if TYPE_CHECKING:
@@ -26,10 +34,12 @@ class UserFiles(DatedFiles):
 
     def inspected(self, shard: Shard) -> Shard:
         """A damaged file would fail the batch, and keep its events out too."""
-        return replace(shard, fault=next(filter(None, map(_fault_in, map(Path, shard.files))), ""))
+        faults = (_fault_in(Path(file), shard.fingerprint) for file in shard.files)
+        return replace(shard, fault=next(filter(None, faults), ""))
 
 
-def _fault_in(file: Path) -> str:
+@lru_cache(maxsize=FILES_REMEMBERED)
+def _fault_in(file: Path, fingerprint: str) -> str:
     import duckdb
 
     try:
