@@ -24,7 +24,7 @@ def otherwise(tmp_path_factory):
 
 
 def credits(site, transaction):
-    credited = ", ".join(f"round(a.revenue_usd * {name}_weight, 2)" for name in MODELS)
+    credited = ", ".join(f"round({name}_revenue_base, 2)" for name in MODELS)
     return values(
         site,
         f"select a.channel, {credited} from fct_attribution as a join fct_transactions as t"
@@ -201,6 +201,7 @@ NEW_USERS = "from dim_users where sessions > 0 and not predates_history"
     ("ours", "theirs"),
     [
         ("sum(revenue_usd * time_decay_weight) from fct_attribution", REVENUE),
+        ("sum(position_revenue_base) from fct_attribution", REVENUE),
         ("sum(revenue_usd) from fct_traffic_daily", REVENUE),
         ("sum(revenue_usd) from fct_campaign_daily", REVENUE),
         ("sum(sessions) from fct_traffic_daily", SESSIONS),

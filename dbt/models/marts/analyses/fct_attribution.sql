@@ -99,19 +99,29 @@ paths as (
             2, (min(days_before) over (partition by event_key) - days_before) / {{ rules.half_life_days }}
         )) as int64) as recency
     from touches
+),
+
+weighted as (
+    select
+        *,
+        if(touch_number = 1, 1e0, 0e0) as first_weight,
+        if(touch_number = touch_count, 1e0, 0e0) as last_weight,
+        1 / touch_count as linear_weight,
+        case
+            when touch_count <= 2 then 1 / touch_count
+            when touch_number in (1, touch_count) then 4e-1
+            else 2e-1 / (touch_count - 2)
+        end as position_weight,
+        recency / sum(recency) over (partition by event_key) as time_decay_weight
+    from paths
 )
 
 select
     event_key, session_key, user_key, property_id, event_date, session_date, event_name,
     touch_number, touch_count, days_before, source, medium, campaign, channel, revenue_usd, revenue_base,
-    if(touch_number = 1, 1e0, 0e0) as first_weight,
-    if(touch_number = touch_count, 1e0, 0e0) as last_weight,
-    1 / touch_count as linear_weight,
-    case
-        when touch_count <= 2 then 1 / touch_count
-        when touch_number in (1, touch_count) then 4e-1
-        else 2e-1 / (touch_count - 2)
-    end as position_weight,
-    recency / sum(recency) over (partition by event_key) as time_decay_weight,
+    {%- for name in attribution_models() %}
+    {{ name }}_weight,
+    if({{ name }}_weight = 0, 0, round(revenue_base * {{ name }}_weight, 6)) as {{ name }}_revenue_base,
+    {%- endfor %}
     is_repeat, is_bot, is_internal
-from paths
+from weighted

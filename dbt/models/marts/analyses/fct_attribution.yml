@@ -1,8 +1,8 @@
 models:
   - name: fct_attribution
     description: >-
-      One row per conversion and touch. Each of the five weights adds up to 1 over a conversion's rows: multiply
-      revenue_usd by one of them, and never add it up alone.
+      One row per conversion and touch. Each of the five weights adds up to 1 over a conversion's rows. Add up
+      the revenue of one model, such as linear_revenue_base: revenue_base and revenue_usd repeat on each touch.
     data_tests:
       - reconciles:
           name: attribution_matches_conversions
@@ -67,18 +67,33 @@ models:
       - name: first_weight
         data_type: float64
         description: 1 for the first touch.
+      - name: first_revenue_base
+        data_type: float64
+        description: The touch's share of revenue_base by first_weight. It adds up.
       - name: last_weight
         data_type: float64
         description: 1 for the last touch.
+      - name: last_revenue_base
+        data_type: float64
+        description: The touch's share of revenue_base by last_weight. It adds up.
       - name: linear_weight
         data_type: float64
         description: The same for each touch.
+      - name: linear_revenue_base
+        data_type: float64
+        description: The touch's share of revenue_base by linear_weight. It adds up.
       - name: position_weight
         data_type: float64
         description: 0.4 for each end, and 0.2 shared by the middle. Two touches get 0.5 each.
+      - name: position_revenue_base
+        data_type: float64
+        description: The touch's share of revenue_base by position_weight. It adds up.
       - name: time_decay_weight
         data_type: float64
         description: Halves with each attribution.half_life_days of the touch's age.
+      - name: time_decay_revenue_base
+        data_type: float64
+        description: The touch's share of revenue_base by time_decay_weight. It adds up.
       - name: is_repeat
         data_type: boolean
         description: Whether the conversion is a repeated purchase, which fct_transactions leaves out.
