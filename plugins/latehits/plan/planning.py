@@ -258,7 +258,7 @@ class _Walk:
             for parent in (self.graph.models[each] for each in model.parents):
                 if parent.shape == "view" or self._is_outdated_seed(parent):
                     missing[parent.name].add(WHOLE)
-                elif not self.state.has_table(parent):
+                elif not self.state.has_table(parent) or self._may_lack_columns(parent):
                     missing.setdefault(parent.name, set())
             if model.dates_listed_by:
                 missing[model.dates_listed_by] |= days
@@ -279,6 +279,12 @@ class _Walk:
     def _is_outdated_seed(self, model: Model) -> bool:
         target = self.state.targets[model.name].get(WHOLE)
         return model.shape == "seed" and not (target and target.definition == model.definition)
+
+    def _may_lack_columns(self, model: Model) -> bool:
+        """Its table has only seen older SQL. A draft of no dates adds those that children read."""
+        seen = {d for t in self.state.targets[model.name].values() for d in t.definition.split("+")}
+        is_drafted = model.shape == "dated" and not model.is_direct
+        return is_drafted and bool(seen) and model.definition not in seen
 
     def _gaps(self, name: str, domains: Dates) -> set[date]:
         if (model := self.graph.models[name]).keeps_rows:
