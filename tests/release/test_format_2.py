@@ -109,6 +109,14 @@ def test_an_erasure_that_it_left_unfinished_is_finished_by_the_next_run(site):
     assert not status_of(telemetry).state.erasures
 
 
+def test_someone_can_be_erased_while_every_day_is_stale(site):
+    assert "main_crm.who" in holders(site.warehouse, '"ann"')
+    called = call(site, "erase", "--user-id", "ann", "--yes")
+    assert called.status == 0, called.err
+    assert holders(site.warehouse, '"ann"') == LIST
+    assert values(site, "select sum(cost) from fct_campaign_daily") == [17]
+
+
 def test_erasing_its_ids_again_clears_the_removed_table_and_ends_no_undo(site):
     site.rows(f"insert into main_crm.who values ('{day(0)}', '{EVE}', 'missed-by-that-release')")
     called = call(site, "erase", "--user-id", EVE, "--yes")
