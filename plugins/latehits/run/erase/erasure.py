@@ -99,7 +99,7 @@ class Erasure:
             lines.append(f"  In: {', '.join(sorted(owners))}.")
         if dates := {day for each in self.days.values() for day in each}:
             lines.append(
-                f"  They have {self.rows:,} staged row(s) on {len(dates):,} day(s)"
+                f"  They have up to {self.rows:,} staged row(s) on {len(dates):,} day(s)"
                 f" within {DateRange.spanning(dates)}. All that those days reach is rebuilt."
             )
         if self.state.erasures:
