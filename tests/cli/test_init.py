@@ -20,6 +20,8 @@ def files_of(folder):
 def test_the_new_project_compiles_and_its_dag_files_define_the_dags(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LATEHITS_COMPILED_DIR", str(COMPILED))
+    # Other tests are using the other copies there.
+    monkeypatch.setattr("latehits.project.dbt_project._COPIES_KEPT", 10**6)
     assert latehits("init", "--warehouse", "w.duckdb").status == 0
     assert set(files_of(tmp_path)) == {
         ".gitignore",
