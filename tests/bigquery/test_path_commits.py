@@ -1,5 +1,6 @@
 """Publishing, with the warehouse alone: what readers see, and what a table keeps."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, date, datetime
@@ -11,6 +12,7 @@ from latehits.facts import DayRow, Erased, Publication
 from latehits.ledger.store import Ledger, table_of
 from latehits.plan.graph import Place
 from latehits.warehouses.base import Commit, Overtaken, Swap
+from latehits.warehouses.bigquery.swapping import Swapping
 
 from .path_support import wait_until, warehouse_with
 from .standin.errors import ApiError
@@ -198,16 +200,17 @@ def test_a_view_that_bigquery_refuses_after_the_commit_blocks_nothing(ga4):
 
 
 @pytest.mark.parametrize("way_on", ["share", "write", "publish"])
-def test_a_commit_counts_even_if_its_writer_dies_before_the_ledger_has_it(standin, ga4, way_on):
+def test_a_commit_counts_even_if_its_writer_dies_before_the_ledger_has_it(
+    standin, ga4, monkeypatch, way_on
+):
     ga4.publish(view("select 1 as n"), facts=[day_row(DAY_1)])
-    fail_at(standin, "merge")
-    with pytest.raises(LatehitsError, match="On purpose"):
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Swapping, "finish", lambda _: sys.exit())
         ga4.publish(view("select 2 as n"), facts=[day_row(DAY_2)], deleted=[day_row(DAY_1)])
     assert ga4.ledger.read(DayRow) == [day_row(DAY_2)]
     assert [(e.number, e.published_at) for e in ga4.ledger.read(Publication)] == [(2, NOON)]
-    assert not ga4.warehouse.is_shared()
+    assert (ga4.rows(), ga4.warehouse.is_shared()) == ([{"n": 1}], False)
 
-    stop_failing(standin)
     {
         "share": ga4.warehouse.share,
         "write": lambda: ga4.ledger.write([day_row(DAY_2, "unfinished")]),

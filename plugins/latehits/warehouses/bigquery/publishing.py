@@ -51,8 +51,6 @@ def settle(journal: Journal) -> None:
     if journal.is_applied:
         return
     session, errors = journal.session, []
-    for change in journal.changes:
-        ledger_tables.write(session, change)
     for swap in journal.swaps:
         try:
             Swapping(session, swap).finish()
@@ -60,6 +58,8 @@ def settle(journal: Journal) -> None:
             # It is not what the ledger says. One that is gone is outstanding, and runs heal it.
             session.drop(swap.table)
             errors.append(f"{error} {swap.table.name} is dropped until a run builds it again.")
+    for change in journal.changes:
+        ledger_tables.write(session, change)
     journal.clear()
     if errors:
         raise LatehitsError("\n".join(errors))
