@@ -14,9 +14,10 @@ _OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_
 
 def built_sizes(warehouse: Path) -> dict[str, Counter[str]]:
     with duckdb.connect(warehouse, read_only=True, config=_OFFLINE) as connection:
+        names = connection.sql("select table_name from duckdb_tables() where schema_name = 'main'")
         return {
             name: column_bytes(connection.table(name).to_arrow_reader(_BATCH_ROWS))
-            for (name,) in connection.sql("select table_name from duckdb_tables()").fetchall()
+            for (name,) in names.fetchall()
         }
 
 

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 
 LABELS = {"app", "pipeline", "model", "run", "operation"}
-MOST_EXPANDED_SCANS = 8
+# Five parents, each read as its draft beside its published dates.
+MOST_EXPANDED_SCANS = 10
 _SHARD = re.compile(r"\.events_\w+$")
 _DECLARATION = "/* Reads all history. "
 _LONGEST_READ_DAYS = 365

@@ -28,7 +28,7 @@ def test_both_do_on_bigquery_what_they_do_on_duckdb(standin, monkeypatch, tmp_pa
         assert called.status == 0, called.err
     jobs = standin.jobs[first_job:]
     assert rules.shards_read(jobs) == {}
-    assert rules.refused(jobs) + rules.too_complex(jobs) + rules.unpruned(jobs) == []
+
     erased = bigquery_tables(standin, ops=True)
     assert [name for name, rows in erased.items() if "secret" in str(rows)] == []
     assert [each.name for each in standin.catalog.tables("acme.latehits_ops")] == ["ops_erasures"]
@@ -48,3 +48,4 @@ def test_both_do_on_bigquery_what_they_do_on_duckdb(standin, monkeypatch, tmp_pa
     assert differences(bigquery_tables(standin, ops=True), erased) == {}
     assert [name for name in standin.catalog.datasets if "preview" in name] == []
     assert [job.sql for job in standin.jobs if "secret" in f"{job.sql} {job.labels}"] == []
+    assert rules.refused(jobs) + rules.too_complex(jobs) + rules.unpruned(jobs) == []
