@@ -33,4 +33,4 @@ def build_directly(pipeline: Pipeline, days: DateRange) -> None:
 
 if __name__ == "__main__":
     config, start, end = sys.argv[1:]
-    build_directly(Target(Path(config), "ga4").compiled_pipeline(), DateRange.parse(start, end))
+    build_directly(Target(Path(config), None).compiled_pipeline(), DateRange.parse(start, end))
