@@ -10,6 +10,7 @@ from latehits.errors import BadInput
 from latehits.settings import load_settings
 from latehits.settings.spend import SpendSource
 from latehits.sources.spend.files import SpendFiles
+from tests.models.building import on
 
 
 def read(path, **options):
@@ -250,8 +251,8 @@ def test_a_total_is_known_by_its_shape_and_its_sum(tmp_path, content, expected):
     assert costs(saved(tmp_path, content)) == expected
 
 
-def test_totals_are_sought_in_linear_time(tmp_path):
-    rows = [f"{n % 9 + 1},{'UK: ' * (n % 2)}c{n},{'' if n % 2 else 'A'},{n}" for n in range(9000)]
+def test_a_year_of_campaigns_that_look_like_totals_is_read_quickly(tmp_path):
+    rows = [f"{on(n // 25)},{'UK: ' * (n % 2)}c{n},{'' if n % 2 else 'A'},{n}" for n in range(9000)]
     file, began = saved(tmp_path, lines(GOOGLE, *rows)), time.process_time()
     assert sum(costs(file).values()) == 8999 * 9000 / 2
     assert time.process_time() - began < 5
