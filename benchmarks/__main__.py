@@ -15,6 +15,7 @@ TIMED = [
     "publishing",
     "unchanged",
     "startup",
+    "edit",
     "scheduler",
     "snowplow",
     "events",

@@ -29,6 +29,15 @@ _IMPORTS = (
 )
 _PARSE = "; assert len(airflow.dag_processing.dagbag.DagBag().dags) == 3"
 
+_EDITED = {
+    "own/mine.sql": "{% set window = date_window('event_date') %} select event_date, page_path,"
+    " count(*) as n from {{ ref('fct_pageviews') }} where event_date {{ window.reads }}"
+    " group by 1, 2",
+    "bare/models/one.sql": "select 1 as n",
+    "bare/dbt_project.yml": "{name: b, profile: b, flags: {send_anonymous_usage_stats: false}}",
+    "bare/profiles.yml": "b: {outputs: {default: {type: duckdb}}}",
+}
+
 
 @dataclass(frozen=True)
 class Row:
@@ -95,6 +104,30 @@ class Timings:
         real = self.usual_daily_run.seconds
         idle = self.usual.daily_run(is_changed=False).seconds
         yield Row("a run with nothing changed, against a real one", idle, real, "s", 0.2)
+
+    def edit(self) -> Iterator[Row]:
+        """Each side has its one model edited before each run."""
+        assert self.built
+        folder, site = self.scratch / "edit", self.usual
+        own, bare = folder / "own/mine.sql", folder / "bare/models/one.sql"
+        for name, text in _EDITED.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+        config = site.folder / "edit.yml"
+        config.write_text(f"{site.config.read_text()}custom_models: {own.parent}")
+
+        def timed(model: Path, *command: object) -> float:
+            def edit() -> None:
+                model.write_text(f"{model.read_text()}\n-- Edited.")
+
+            return measure(*command, repeat=3, before_each=edit).seconds
+
+        day = f"{{end_date: {site.days.end}}}"
+        show = ["dbt", "show", "--select", "mine", "--vars", day, "--config", config]
+        shown = timed(own, sys.executable, "-m", "latehits", *show)
+        where = ["--project-dir", folder / "bare", "--profiles-dir", folder / "bare"]
+        run = timed(bare, Path(sys.executable).with_name("dbt"), "run", *where)
+        yield Row("an edited model's rows, against a bare dbt run", shown, run, "s", 2)
 
     def snowplow(self) -> Iterator[Row]:
         rows = as_snowplow(self.usual.export, self.scratch / "snowplow-rows")

@@ -66,6 +66,7 @@ ga4:
   # test_levels: {session_without_start: page}
 
 # With this block, the telemetry pipeline exists. See docs/telemetry.md.
+# `latehits init --pipeline telemetry` adds its DAG file.
 # telemetry:
 #   # On DuckDB, a folder of Parquet or JSON files. On BigQuery, a table partitioned on inserted_at.
 #   folder: telemetry
@@ -82,8 +83,10 @@ ga4:
 #     - {name: battery_pct, type: int}
 #     - {name: celsius, path: air.temperature, type: float}
 
-# A folder of your own dbt models.
+# A folder of your own, laid out as a dbt project: models, macros, tests, seeds and packages.
 # custom_models: models
+# Whether to build fct_content_events, the example that ships with latehits.
+# example_model: true
 
 # Where dbt is installed, if not beside latehits. See docs/production.md.
 # dbt: {venv: /opt/dbt}

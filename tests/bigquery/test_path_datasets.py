@@ -10,7 +10,7 @@ from latehits.ledger.store import Ledger, table_of
 from latehits.plan.graph import Place
 
 from .path_support import warehouse_with
-from .standin.catalog import Table
+from .standin.catalog import CREATOR, Table
 from .standin.sql.values import field
 
 LIST = table_of(Erased)
@@ -128,6 +128,8 @@ def test_a_preview_has_a_closed_dataset_of_its_own_and_needs_no_lease(standin, w
     with warehouse.sandbox(LIST, keep=False) as one, warehouse.sandbox(LIST, keep=True) as other:
         assert len({warehouse.work_schema, one.work_schema, other.work_schema}) == 3
         assert (readers(standin, one.work_schema), key(standin, one.work_schema)) == ([], KEY)
+        access = standin.catalog.dataset(f"acme.{one.work_schema}").properties["access"]
+        assert access == [CREATOR, OWNER]
         other.query(f"create table {other.quoted(Place(other.work_schema, 't'))} as select 1 as n")
     lease.release()
     assert set(standin.catalog.datasets) == {"acme.latehits", f"acme.{other.work_schema}"}

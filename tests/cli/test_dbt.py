@@ -16,12 +16,7 @@ def test_dbt_gets_the_settings_and_the_dates_and_builds_nothing(tmp_path):
     write_days(site.export, [page_view(f"2024-03-0{n} 10:00") for n in (1, 2, 3)])
     shown = site.cli(
         *["dbt", "show", "--select", "stg_ga4__events", "--output", "json", "--quiet"],
-        *[
-            "--indirect-selection",
-            "empty",
-            "--vars",
-            "{start_date: 20240302, end_date: 2024-03-03}",
-        ],
+        *["--vars", "{start_date: 20240302, end_date: 2024-03-03}"],
     )
     assert shown.returncode == 0, shown.stdout + shown.stderr
     days = sorted(row["event_date"] for row in json.loads(shown.stdout)["show"])
@@ -40,6 +35,7 @@ def test_dbt_gets_the_settings_and_the_dates_and_builds_nothing(tmp_path):
         ([], "Name a dbt command first"),
         (["source"], "source freshness"),
         (["docs", "serve"], "latehits docs"),
+        (["test"], "latehits test"),
         (["debug"], "latehits doctor"),
         (["ls", "--project-dir=elsewhere"], "Drop --project-dir"),
         (["ls", "--vars", "start_date"], "Write --vars as"),
@@ -60,6 +56,19 @@ def test_the_docs_open_before_anything_is_built_and_call_nobody(tmp_path):
     called = latehits("docs", "--config", site.config, "--output", tmp_path / "site")
     assert called.status == 0, called.err
     assert not site.warehouse.exists()
+    page = (tmp_path / "site/index.html").read_text()
+    manifest, _ = json.JSONDecoder().raw_decode(
+        page,
+        page.index('{"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest'),
+    )
+    sql = [
+        each["compiled_code"]
+        for each in manifest["nodes"].values()
+        if each["resource_type"] == "model"
+    ]
+    assert len(sql) > 15
+    assert all("select" in each and "{{" not in each for each in sql)
+    assert "# latehits" in manifest["docs"]["doc.latehits.__overview__"]["block_contents"]
     with opened(tmp_path / "site/index.html", "#!/model/model.latehits.fct_sessions") as seen:
         seen.page.get_by_text("last_non_direct_channel", exact=True).first.wait_for()
         seen.page.wait_for_load_state("networkidle")

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from latehits.builtin.pipelines import configured
+from latehits.builtin.pipelines import bundled_project, configured
 from latehits.resources import resource
 from latehits.settings import load_settings
 from tests.support.site import COMPILED
@@ -26,16 +26,24 @@ def test_the_new_project_compiles_and_its_dag_files_define_the_dags(tmp_path, mo
     assert set(files_of(tmp_path)) == {
         ".gitignore",
         "dags/latehits_ga4.py",
-        "dags/latehits_telemetry.py",
         "include/latehits.schema.json",
         "include/latehits.yml",
         "include/latehits_models/.gitkeep",
     }
     assert latehits("compile").status == 0
     monkeypatch.chdir("/")
-    assert runpy.run_path(tmp_path / "dags/latehits_telemetry.py")["pipeline"] is None
     pipeline = runpy.run_path(tmp_path / "dags/latehits_ga4.py")["pipeline"]
     assert pipeline.warehouse.name == str(tmp_path / "w.duckdb")
+    assert [name for name, model in pipeline.graph.models.items() if model.is_custom] == []
+
+
+def test_the_example_is_the_users_own_once_it_is_asked_for(tmp_path):
+    latehits("init", tmp_path, "--example")
+    own = tmp_path / "include/latehits_models/models/fct_content_events.sql"
+    own.write_text("select 'mine'")
+    files = bundled_project(load_settings(tmp_path / "include/latehits.yml")).files()
+    assert files["models/custom/fct_content_events.sql"] == b"select 'mine'"
+    assert "models/custom/fct_content_events.yml" in files
 
 
 @pytest.mark.parametrize("own", [None, "*.pyc\n"])
@@ -72,6 +80,7 @@ def test_the_export_of_the_telemetry_pipeline_turns_it_on(tmp_path):
         ["telemetry"],
         tmp_path / "records",
     )
+    assert [each.name for each in tmp_path.glob("dags/*")] == ["latehits_telemetry.py"]
 
 
 def test_what_is_there_is_kept_and_no_dag_is_defined_twice(tmp_path):

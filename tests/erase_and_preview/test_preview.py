@@ -1,5 +1,6 @@
 """`latehits reprocess --preview`, with real dbt on DuckDB."""
 
+import re
 from unittest.mock import patch
 
 import pytest
@@ -13,7 +14,7 @@ from tests.duckdb_file.test_readers_copy import held_open
 from tests.erase_and_preview.shop import FROM_PAPER, GA4, ROWS, call, everything
 from tests.models.building import at, copy_of, on
 from tests.support.events import by_day, page_view, write_shard
-from tests.support.small import Small, day
+from tests.support.small import WINDOW, Small, day
 
 CHANGED = {
     "conversion_events": ["purchase", "begin_checkout", "begin_chekout"],
@@ -69,7 +70,7 @@ def test_it_names_the_changed_settings_and_what_matches_nothing(previewed):
         "channel_rules: rule 2 applies to no session of these days:"
         ' {"channel": "Engines", "when": {"campaign": "none such", "source_category": "search"}}',
     ]
-    assert "The test repeat_with_other_amount would warn, for 1 row(s)." in text
+    assert "The test repeat_with_other_amount would warn, for 1 row(s) on 2024-03-04." in text
 
 
 def test_it_counts_rows_and_channels(previewed):
@@ -82,6 +83,43 @@ def test_it_counts_rows_and_channels(previewed):
     assert cells(text, "Print") == "0 -> 2 0 -> 1 0.00"
     assert cells(text, "Organic Search") == "2 -> 1 0 0.00"
     assert cells(text, "All channels") == "7 2 -> 3 70.00"
+
+
+def test_it_names_the_changed_columns_and_shows_rows_but_no_id(previewed):
+    *_, text = previewed
+    [sessions] = [line for line in text.splitlines() if line.startswith("  fct_sessions changes")]
+    assert " channel (1)" in sessions
+    assert " last_non_direct_channel (3)" in sessions
+    assert "channel 'Unassigned' -> 'Print'" in text
+    assert "secret" not in text
+
+
+def test_without_a_key_it_still_names_columns_and_it_keeps_tables_and_writes_a_comment(
+    tmp_path, capsys
+):
+    def mine(columns):
+        return {"mine.sql": WINDOW + f"select day, {columns} from {{{{ ref('staged') }}}}"}
+
+    site = Small(tmp_path, custom=mine("page, user_id, 1 as old"))
+    site.write(8, "a,1,ann,kept")
+    site.write(9, "a,1,ann,<b>|@all")
+    site.run()
+    site.custom = mine("upper(page) as page, upper(user_id) as user_id, null::int as new")
+    comment = tmp_path / "comment.md"
+    run_preview(site.pipeline(), Request(DateRange(day(9), day(9))), keep=True, markdown=comment)
+    text = capsys.readouterr().out
+    assert [line.strip() for line in text.splitlines() if line.startswith("  mine")] == [
+        "mine adds new",
+        "mine removes old",
+        "mine changes page, user_id",
+        "mine: new is always null on these days. Check its source.",
+        f"mine, before: day {day(9)}, page '<b>|@all', user_id (not shown)",
+        f"mine, after: day {day(9)}, page '<B>|@ALL', user_id (not shown)",
+    ]
+    assert r"page '\<b>\|@&#8203;all'" in comment.read_text()
+    schema, file = re.search(r"the schema (\w+) of (.*)", text).groups()
+    assert site.values(f"select page from {schema}.mine", file) == ["<B>|@ALL", "kept"]
+    assert site.values("select page from mine") == ["<b>|@all", "kept"]
 
 
 @pytest.mark.parametrize("options", [(), ("--only-outstanding",)])
@@ -121,4 +159,6 @@ def test_what_cannot_be_previewed_is_refused_before_any_build(shop):
     assert (too_long.status, too_long.out) == (2, "")
     assert "can read 3 shards" in too_long.err
     assert preview(shop, "--dry-run").status == 2
+    assert "Cannot write" in preview(shop, "--markdown", shop.config / "comment.md").err
+    assert "Add --preview" in call(shop, "reprocess", on(1), on(4), "--keep").err
     assert "Nothing to preview" in preview(shop, "--only-outstanding").out

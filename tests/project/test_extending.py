@@ -1,7 +1,11 @@
 """A new project with a seed and a model of its own, as BI tools and other dbt projects see it."""
 
 import json
+import re
+import shlex
+import subprocess
 from datetime import UTC, datetime, timedelta
+from textwrap import dedent
 
 import pytest
 import yaml
@@ -27,7 +31,38 @@ SETTINGS = {
     "custom_models": "sql",
     "separate_ops_schema": True,
 }
+MANUAL = ROOT / "docs/extending.md"
+[OF_A_MART, UNIT_TEST, WORKFLOW, *_] = blocks("yaml", [MANUAL])
 OWN = {
+    "models/marts.yml": OF_A_MART,
+    "models/fct_searches.yml": UNIT_TEST,
+    "models/author.yml": """
+        models:
+          - name: fct_pageviews
+            columns:
+              - {name: event_key, tests: [unique]}
+              - {name: author, description: Who wrote it., data_tests: [short]}
+    """,
+    "dbt_project.yml": "{name: ours, vars: {mark: '!'}, models: {ours: {loud: {+tags: noisy}}}}",
+    "packages.yml": "packages: [local: vendor/text]",
+    "vendor/text/dbt_project.yml": "name: strings",
+    "vendor/text/macros/up.sql": "{% macro up(text) %}upper({{ text }}){% endmacro %}",
+    "vendor/text/seeds/marks.csv": "mark\n?\n",
+    "macros/shout.sql": """
+        {% macro shout(text) %}{{ strings.up(text) }} || '{{ var('mark') }}'{% endmacro %}
+    """,
+    "models/loud/fct_loud.sql": """
+        {% set window = date_window('event_date') %}
+        select event_date, {{ shout('team') }} || mark as team from {{ ref('fct_mine') }}
+        cross join {{ ref('marks') }} where event_date {{ window.reads }}
+    """,
+    "tests/generic/short.sql": """
+        {% test short(model, column_name) %}
+        select * from {{ model }} where length({{ column_name }}) > 50
+        {% endtest %}
+    """,
+    "tests/is_quiet.sql": "{{ config(severity='warn') }} select * from {{ ref('fct_loud') }}",
+    "tests/of_no_model.sql": "{{ config(severity='warn') }} select 1 as n",
     "fct_mine.sql": """
         {% set window = date_window('event_date') %}
         select event_date, team from {{ ref('fct_pageviews') }}
@@ -46,7 +81,7 @@ OWN = {
                   - relationships: {name: to_itself, arguments: {to: ref('fct_mine'), field: team}}
                   - relationships: {name: to_a_seed, arguments: {to: ref('teams'), field: team}}
     """,
-    "fct_searches.sql": blocks("sql", [ROOT / "docs/extending.md"])[0],
+    "fct_searches.sql": blocks("sql", [MANUAL])[0],
     "lists/teams.csv": "\ufeffpage_path;team\r\n/;web\r\n",
     "old notes (1).csv": "",
 }
@@ -56,7 +91,7 @@ OWN = {
 def site(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("extended"), **SETTINGS)
     for name, text in OWN.items():
-        (site.folder / "sql" / name).parent.mkdir(exist_ok=True)
+        (site.folder / "sql" / name).parent.mkdir(parents=True, exist_ok=True)
         (site.folder / "sql" / name).write_text(text)
     search = event("search", f"{NEWEST} 15:01", search_term="mugs")
     days = write_days(site.export, [page_view(f"{NEWEST} 15:00", url="/"), search])
@@ -73,6 +108,63 @@ def state(site):
 def test_the_manuals_model_builds_and_is_vouched_for(site):
     assert values(site, "select search_term from fct_searches") == ["mugs"]
     assert status_of(site.pipeline()).is_up_to_date
+
+
+def test_macros_packages_vars_and_each_kind_of_data_test_work_as_in_dbt(site):
+    assert values(site, "select team from fct_loud") == ["WEB!?"]
+    assert site.pipeline().graph.select(["noisy"]) == ["fct_loud"]
+    failing = {each.test for each in site.checks()}
+    assert {"is_quiet", "of_no_model", "not_null_fct_pageviews_page_title"} <= failing
+    assert values(site, "select count(*) from main_ops.ops_short_fct_pageviews_author") == [0]
+
+
+def test_the_manuals_workflow_runs(site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    steps = yaml.safe_load(WORKFLOW)["jobs"]["preview"]["steps"]
+    said = []
+    for line in (each["run"] for each in steps if each.get("run", "").startswith("latehits ")):
+        _, *words = shlex.split(subprocess.check_output(["bash", "-c", f"echo {line}"], text=True))
+        said.append(called := latehits(*words, "--config", site.config))
+        assert called.status == 0, called.out + called.err
+    assert "1 unit test(s) passed." in said[0].out
+    comment = (tmp_path / steps[-1]["run"].split()[-1]).read_text()
+    assert "\n| fct_loud | 0 | 0 | - |\n" in comment
+    assert "- fct_pageviews: author is always null on these days." in comment
+
+
+FAILING = """
+    sources: [{name: crm, tables: [{name: prices, columns: [{name: price, data_type: float64}]}]}]
+    unit_tests:
+      - name: is_doubled
+        model: doubled
+        given: [{input: "source('crm', 'prices')", rows: [{sku: mug, price: 2}]}]
+        expect: {rows: [{sku: mug, price: 5}]}
+      - name: of_an_ephemeral_input
+        model: halved
+        given: [{input: "ref('doubled')", rows: [{price: 5}]}]
+        expect: {rows: [{price: 2.5}]}
+"""
+
+
+def test_a_unit_test_fails_with_its_rows_and_needs_no_export_or_warehouse(site, tmp_path):
+    edited = copy_of(site, tmp_path, **SETTINGS)
+    edited.warehouse.unlink()
+    edited.export.rename(tmp_path / "gone")
+    (tmp_path / "sql/doubled.yml").write_text(dedent(FAILING))
+    (tmp_path / "sql/doubled.sql").write_text(
+        "{{ config(materialized='ephemeral') }}"
+        " select sku, price * 2 as price from {{ source('crm', 'prices') }}"
+    )
+    (tmp_path / "sql/halved.sql").write_text(
+        "{{ config(materialized='view') }} select price / 2 as price from {{ ref('doubled') }}"
+    )
+    called = latehits("test", "--select", "doubled,halved", "--config", edited.config)
+    assert called.status == 1
+    assert re.search(r"mug.*5\.0.+4\.0", called.out)
+    assert "PASS=1 WARN=0 ERROR=1" in called.out
+    assert not edited.warehouse.exists()
+    misspelt = latehits("test", "--select", "dubled", "--config", edited.config)
+    assert (misspelt.status, "Did you mean doubled?" in misspelt.err) == (2, True)
 
 
 def test_a_csv_is_a_seed_and_an_edit_makes_its_dependants_stale(site, tmp_path):
@@ -109,10 +201,15 @@ def test_the_warehouse_describes_every_column_of_every_mart(site):
             site, f"select table_name, column_name, comment from duckdb_columns() where {marts}"
         )
     }
-    bare = [key for key, comment in comments.items() if not comment and key[0] != "fct_searches"]
+    bare = [
+        key
+        for key, comment in comments.items()
+        if not comment and key[0] not in ("fct_searches", "fct_loud")
+    ]
     assert bare == [("fct_mine", "event_date")]
     assert comments["fct_mine", "team"] == "Who's paged; -- first."
-    assert "latehits.yml" in comments["fct_pageviews", "author"]
+    assert comments["fct_pageviews", "author"] == "Who wrote it."
+    assert comments["fct_pageviews", "page_title"] == "The headline, as the newsroom wrote it."
     tables = dict(values(site, f"select table_name, comment from duckdb_tables() where {marts}"))
     assert tables["fct_pageviews"].startswith("One row per page view")
 

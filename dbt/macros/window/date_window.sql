@@ -26,6 +26,8 @@
 {# The window of any model. Dates are worked out only while running, so one parse serves all ranges. #}
 {% macro window_of(unique_id) %}
   {% if not execute %}{{ return({'reads': 'is null', 'writes': 'is null'}) }}{% endif %}
+  {#- A unit test judges all the rows that it is given. -#}
+  {% if model.resource_type == 'unit_test' %}{{ return(dict(latehits.window_on(none), reads=latehits.in_ranges(none))) }}{% endif %}
   {% set node = graph.nodes[unique_id] %}
   {% set entry = latehits.planned(node.name) or latehits.unplanned(node) %}
   {% set window = latehits.window_on(entry.writes) %}

@@ -2,7 +2,8 @@
    settings can add to them, which dbt's own check allows for neither. #}
 {% macro check_contract(columns) %}
   {% set declared = [] %}
-  {% for column in model.columns.values() %}
+  {#- One without a type is a user's description of a column that the settings add. -#}
+  {% for column in model.columns.values() if column.data_type %}
     {% do declared.append((column.name, column.data_type)) %}
   {% endfor %}
   {% set scopes = config.meta_get('custom_columns') %}

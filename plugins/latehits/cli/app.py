@@ -61,6 +61,13 @@ def reprocess(
         bool,
         typer.Option("--preview", help="Build and test it, show what changes. Publish nothing."),
     ] = False,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Leave the preview's tables to be queried.")
+    ] = False,
+    markdown: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the preview as a comment for a pull request."),
+    ] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Skip what the last attempt at this range finished.")
     ] = False,
@@ -81,8 +88,10 @@ def reprocess(
     request = Request(dates, batch_days, split_names(select), resume, only_outstanding, prune)
     if preview and dry_run:
         raise BadInput("A dry run builds nothing, and a preview builds. Choose one.")
+    if (keep or markdown) and not preview:
+        raise BadInput("--keep and --markdown belong to a preview. Add --preview.")
     if preview:
-        run_preview(target.compiled_pipeline(), request)
+        run_preview(target.compiled_pipeline(), request, keep=keep, markdown=markdown)
     else:
         run_reprocess(target.compiled_pipeline(), request, reason, dry_run=dry_run)
 
@@ -134,6 +143,21 @@ def erase(
     ids = given_ids(user_id or (), device_id or (), file, "" if all_properties else property)
     pipelines = target.compiled_pipelines()
     run_erase(pipelines, ids, dry_run=dry_run, yes=yes)
+
+
+@app.command()
+@with_target
+def test(
+    target: Target,
+    select: Annotated[
+        str, typer.Option(metavar="NAMES", help="Only the tests of these models or groups.")
+    ] = "",
+) -> None:
+    """Run the unit tests, with no source and no warehouse of yours."""
+    from latehits.cli.test import run_tests
+    from latehits.plan.request import split_names
+
+    run_tests(target, split_names(select))
 
 
 @app.command("compile")
@@ -265,11 +289,14 @@ def demo(
 def init(
     target: Target,
     folder: Annotated[Path, typer.Argument(help="The Airflow project.")] = Path(),
+    example: Annotated[
+        bool, typer.Option("--example", help="Put an example among your own models.")
+    ] = False,
 ) -> None:
     """Add settings, a DAG file and a folder for your own models to an Airflow project."""
     from latehits.cli.init import init_project
 
-    init_project(target, folder)
+    init_project(target, folder, example=example)
 
 
 def main() -> None:

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 from latehits.alerts import notices
 from latehits.alerts.connections import find_channels, in_environment
 from latehits.alerts.http import DeliveryError
 from latehits.alerts.oncall import OnCall
 from latehits.cli.console import interruptible, say
+from latehits.cli.files import writing
 from latehits.cli.progress import showing_progress
 from latehits.commands import daily_command, reprocess_command
 from latehits.errors import LatehitsError
@@ -22,6 +24,7 @@ from latehits.plan.state import State
 from latehits.run import dry_run as dry
 from latehits.run.caller import Caller
 from latehits.run.outcome import RunFailed, in_all
+from latehits.run.preview.findings import Findings, Section
 from latehits.run.preview.preview import preview
 from latehits.run.run import Run
 
@@ -57,12 +60,24 @@ def run_reprocess(pipeline: Pipeline, request: Request, reason: str, *, dry_run:
     _warn(notices.set_aside(_carry_out(run, way_on)))
 
 
-def run_preview(pipeline: Pipeline, request: Request) -> None:
+def run_preview(
+    pipeline: Pipeline, request: Request, *, keep: bool = False, markdown: Path | None = None
+) -> None:
+    title = f"Preview of {pipeline.name}, {request.dates}"
+    # Written first, so that a wrong path costs no build, and no earlier comment is posted again.
+    _write_comment(markdown, Findings([Section(lines=["It did not finish. See its log."])]), title)
     with showing_progress():
-        findings = preview(new_run(pipeline, request))
+        findings = preview(new_run(pipeline, request), keep=keep)
     say(f"\n{findings.text}")
+    _write_comment(markdown, findings, title)
     if findings.failures:
         raise LatehitsError(findings.verdict)
+
+
+def _write_comment(file: Path | None, findings: Findings, title: str) -> None:
+    if file:
+        with writing(file):
+            file.write_text(findings.markdown(title), encoding="utf-8")
 
 
 def new_run(pipeline: Pipeline, request: Request, reason: str = "", day: date | None = None) -> Run:

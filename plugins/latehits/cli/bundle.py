@@ -18,6 +18,7 @@ from latehits.cli.files import writing
 from latehits.cli.options import Target
 from latehits.errors import BadInput
 from latehits.project import runner
+from latehits.project.custom_folder import read_folder
 from latehits.project.dbt_project import files_in
 from latehits.resources import resource
 from latehits.settings import Settings
@@ -111,7 +112,7 @@ def _with_files_carried(value: Any, include: Path, key: str = "") -> Any:
         return str(value)
     if not value.exists():
         raise BadInput(f"{key[1:]}: {value} does not exist. Create it, or correct the path.")
-    files = files_in(value) if value.is_dir() else {value.name: value.read_bytes()}
+    files = read_folder(value) if value.is_dir() else {value.name: value.read_bytes()}
     home = _write_folder(include, key[1:], files)
     return home if value.is_dir() else f"{home}/{value.name}"
 

@@ -19,9 +19,13 @@ from latehits.run.turns import take_turn
 from latehits.warehouses.duckdb import DuckDBWarehouse
 
 _READING = ("compile", "list", "ls", "parse", "show", "source freshness")
-# `test` replaces the tables of failing rows that the ledger and the alerts point to.
-_WRITING = ("build", "clone", "retry", "run", "run-operation", "seed", "snapshot", "test")
-_REPLACED = {"docs": "docs", "debug": "doctor"}
+_WRITING = ("build", "clone", "retry", "run", "run-operation", "seed", "snapshot")
+# `dbt test` would replace the tables of failing rows that the ledger and the alerts point to.
+_REPLACED = {
+    "docs": "`latehits docs`",
+    "debug": "`latehits doctor`",
+    "test": "`latehits test` for unit tests, and `latehits reprocess --preview` for data tests,",
+}
 _OWN_OPTIONS = ("--project-dir", "--profiles-dir", "--profile", "--target", "-t")
 
 
@@ -32,6 +36,10 @@ def run_dbt(target: Target, arguments: Sequence[str]) -> None:
     parser.add_argument("--target-path", type=Path)
     own, passed_on = parser.parse_known_args(arguments)
     run_vars = _parse_vars(own.vars)
+    if arguments[0] == "show":  # Otherwise dbt runs the model's tests too, and shows none.
+        passed_on[1:1] = ["--indirect-selection", "empty"]
+    if not own.target_path:
+        passed_on.append("--no-write-json")
     pipeline = target.compiled_pipeline()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (own.target_path or Path(scratch)).resolve()
@@ -71,7 +79,7 @@ def _check_command(arguments: Sequence[str]) -> None:
             " Use `latehits reprocess START END`, which builds and tests; --select narrows it."
         )
     if command in _REPLACED:
-        raise BadInput(f"Use `latehits {_REPLACED[command]}` instead of `dbt {command}`.")
+        raise BadInput(f"Use {_REPLACED[command]} instead of `dbt {command}`.")
     if command not in _READING:
         raise BadInput(f"Name a dbt command first. {suggestion(command, _READING)}")
     for word in arguments:

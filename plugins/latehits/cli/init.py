@@ -9,6 +9,7 @@ from latehits.cli.console import say
 from latehits.cli.files import writing
 from latehits.cli.options import Target
 from latehits.errors import BadInput
+from latehits.project.bundled import EXAMPLE
 from latehits.resources import resource
 from latehits.settings.loading import FILE_IN_PROJECT
 from latehits.settings.schema import SCHEMA_FILE
@@ -27,7 +28,7 @@ latehits-report.html
 """
 
 
-def init_project(target: Target, folder: Path) -> None:
+def init_project(target: Target, folder: Path, *, example: bool) -> None:
     if target.config:
         raise BadInput(f"init writes {FILE_IN_PROJECT}, where the DAGs look. Drop --config.")
     settings = folder / FILE_IN_PROJECT
@@ -35,11 +36,12 @@ def init_project(target: Target, folder: Path) -> None:
     _add(settings.with_name(SCHEMA_FILE), _shipped("include", SCHEMA_FILE))
     _add(settings.with_name(_MODELS) / ".gitkeep", "")
     _add_gitignore(folder)
-    for name in ("ga4.py", "telemetry.py"):
-        text, unprefixed = _shipped("dags", name), folder / "dags" / name
-        # A second copy would define each DAG twice.
-        prefixed = unprefixed.with_name(f"latehits_{name}")
-        _add(unprefixed if _holds(unprefixed, text) else prefixed, text)
+    for file in (f"{EXAMPLE}.sql", f"{EXAMPLE}.yml") if example else ():
+        _add(settings.with_name(_MODELS) / "models" / Path(file).name, _shipped("dbt", file))
+    name = f"{target.name or 'ga4'}.py"
+    text, unprefixed = _shipped("dags", name), folder / "dags" / name
+    # A second copy would define each DAG twice.
+    _add(unprefixed if _holds(unprefixed, text) else unprefixed.with_name(f"latehits_{name}"), text)
     if not is_new and (target.export or target.warehouse):
         say(f"Warning: {settings} was kept, so --export and --warehouse are not in it.", "yellow")
     where = "" if folder.resolve() == Path.cwd() else f", in {shlex.quote(str(folder))}"
@@ -91,6 +93,7 @@ def _settings_text(target: Target, project: Path) -> str:
 
     lines = {"# custom_models: models": f"custom_models: {_MODELS}"}
     lines["# separate_ops_schema: true"] = "separate_ops_schema: true"
+    lines["# example_model: true"] = "example_model: false"
     if target.warehouse:
         lines["  path: latehits.duckdb"] = f"  path: {quoted(target.warehouse)}"
     if target.name == "telemetry":

@@ -15,6 +15,7 @@ from latehits.errors import BadInput
 
 if TYPE_CHECKING:
     from latehits.pipeline import Pipeline
+    from latehits.project.dbt_project import DbtProject
     from latehits.settings import Settings
 
 
@@ -122,11 +123,15 @@ class Target:
         return [self.compiled_pipeline(name) for name in names]
 
     def compiled_pipeline(self, name: str | None = None) -> "Pipeline":
-        from latehits.cli.console import interruptible, working
-
         pipeline = self.pipeline(name)
-        if not pipeline.project.is_compiled:
-            advice = "Nothing was built. Run the same command again."
-            with interruptible(lambda: advice), working("Compiling the dbt project"):
-                pipeline.project.compile()
+        compile_if_outdated(pipeline.project)
         return pipeline
+
+
+def compile_if_outdated(project: "DbtProject") -> None:
+    from latehits.cli.console import err, interruptible
+
+    if not project.is_compiled:
+        err.print("Compiling the dbt project, which is new or has changed.", style="dim")
+        with interruptible(lambda: "Nothing was built. Run the same command again."):
+            project.compile()

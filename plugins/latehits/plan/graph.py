@@ -128,6 +128,8 @@ class DataTest:
     attached_to: str | None = None
     # A changed date can alter its verdict on this many days after.
     later: int = 0
+    # Of a generic test.
+    column: str | None = None
 
     @property
     def judged_models(self) -> list[str]:

@@ -8,14 +8,16 @@ from typing import Any, get_args
 
 from latehits.errors import BadInput
 from latehits.plan.graph import Graph
-from latehits.project.custom_seeds import as_seed
-from latehits.project.dbt_project import DbtProject, files_in
+from latehits.project.custom_folder import laid_in, read_folder
+from latehits.project.custom_yaml import with_entries_joined
+from latehits.project.dbt_project import DbtProject
 from latehits.project.source_categories import merged_seed
 from latehits.resources import resource
 from latehits.settings import Settings
 from latehits.settings.formats import Format
 
 _FOLDER = resource("dbt")
+EXAMPLE = "models/custom/fct_content_events"
 _SEED = "seeds/ga4_source_categories.csv"
 # Where the data is has no bearing on the manifest.
 _LOCATIONS = ("properties", "telemetry_source")
@@ -44,25 +46,33 @@ class BundledProject(DbtProject):
         self._check_custom_columns(files)
         if categories := self.settings.ga4.source_categories:
             files[_SEED] = merged_seed(files[_SEED], categories)
+        if not self.settings.example_model:
+            files = {name: each for name, each in files.items() if not name.startswith(EXAMPLE)}
         if self.settings.custom_models:
-            files |= self._custom_files(self.settings.custom_models)
+            files = self._with_custom(files, self.settings.custom_models)
+        # Kept out of models/, where it would replace the overview of a project that installs ours.
+        overview = files.pop("overview.md")
+        if not any(b"__overview__" in each for n, each in files.items() if n.endswith(".md")):
+            files["models/overview.md"] = overview
         return files
 
     def shaping_settings(self) -> Mapping[str, Any]:
         return {key: value for key, value in self.vars["latehits"].items() if key not in _LOCATIONS}
 
-    def _custom_files(self, folder: Path) -> dict[str, bytes]:
-        """Each CSV is a seed, but for the source categories, which may be kept there too."""
-        categories = self.settings.ga4.source_categories
-        files = {}
-        for name, content in files_in(folder).items():
-            if not name.endswith(".csv"):
-                files[f"models/custom/{name}"] = content
-            elif Path(name).stem.isidentifier() and not (
-                categories and content == categories.file.read_bytes()
-            ):
-                files[f"seeds/custom/{name}"] = as_seed(name, content)
-        return files
+    def _with_custom(self, files: Mapping[str, bytes], folder: Path) -> dict[str, bytes]:
+        own, ga4 = read_folder(folder), self.settings.ga4
+        if ga4.source_categories:  # They may be kept there too, and are no seed of their own.
+            categories = ga4.source_categories.file.read_bytes()
+            own = {name: content for name, content in own.items() if content != categories}
+        if any(Path(name).name == f"{Path(EXAMPLE).name}.sql" for name in own):
+            files = {name: each for name, each in files.items() if not name.startswith(EXAMPLE)}
+        metrics = self.settings.telemetry.metrics if self.settings.telemetry else []
+        added = [
+            f"{kind}_{each.name}" for each in metrics for kind in ("last", "min", "max", "avg")
+        ]
+        return with_entries_joined(
+            laid_in(files, own), [*added, *(str(e.column) for e in ga4.custom_columns)]
+        )
 
     def _check_custom_columns(self, files: Mapping[str, bytes]) -> None:
         has_streams = any(each.stream for each in self.settings.ga4.properties)

@@ -18,9 +18,11 @@ from latehits.settings import DbtSettings
 from latehits.shards import fingerprint_of
 
 # Raise it when the compiled folder's own files change shape.
-_LAYOUT_VERSION = 7
+_LAYOUT_VERSION = 9
 _COPIES_KEPT = 8
-_NOT_SOURCE = {"target", "logs"}
+_NOT_SOURCE = {"target", "logs", "integration_tests"}
+# What dbt can be trusted to parse by itself. A changed macro can alter what any model depends on.
+_PARSED_ALONE = ("models/custom/", "seeds/custom/", "tests/custom/", "tests/fixtures/custom/")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,9 +52,7 @@ class DbtProject:
 
     @cached_property
     def compiled(self) -> Path:
-        facts = json.dumps([self.shaping_settings(), self.env], sort_keys=True, default=str)
-        files = sorted(self.files().items())
-        return self.compiled_dir / fingerprint_of(_LAYOUT_VERSION, facts, files)
+        return self.compiled_dir / self._fingerprint(self._files)
 
     @property
     def is_compiled(self) -> bool:
@@ -90,14 +90,31 @@ class DbtProject:
         for copy in sorted(copies, key=lambda each: -each.stat().st_mtime)[_COPIES_KEPT:]:
             shutil.rmtree(copy)
 
+    @cached_property
+    def _files(self) -> dict[str, bytes]:
+        return self.files()
+
+    def _fingerprint(self, files: Mapping[str, bytes]) -> str:
+        facts = json.dumps([self.shaping_settings(), self.env], sort_keys=True, default=str)
+        return fingerprint_of(_LAYOUT_VERSION, facts, sorted(files.items()))
+
     def _write(self, draft: Path) -> None:
         from latehits.project.runner import parse
 
-        for name, content in self.files().items():
+        for name, content in self._files.items():
             (draft / "dbt" / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / "dbt" / name).write_bytes(content)
-        manifest = parse(self, draft)
-        declared = yaml.safe_load((draft / "dbt/dbt_project.yml").read_bytes())
+        # From a copy that differs only in the user's models, dbt parses only those again.
+        shared = {
+            name: each for name, each in self._files.items() if not name.startswith(_PARSED_ALONE)
+        }
+        mark = f"family-{self._fingerprint(shared)}"
+        relatives = sorted(
+            self.compiled_dir.glob(f"*/{mark}"), key=lambda each: each.stat().st_mtime
+        )
+        manifest = parse(self, draft, relatives[-1].parent if relatives else None)
+        (draft / mark).touch()
+        declared = yaml.safe_load(self._files["dbt_project.yml"])
         variables = declared.get("vars") or {}
         variables = {**variables, **(variables.get(declared["name"]) or {}), **self.vars}
         graph = graph_of(

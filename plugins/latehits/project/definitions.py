@@ -20,9 +20,15 @@ _DRAFT_HOOK = "expose_draft"
 def code_behind(node: Node, manifest: Node) -> list[tuple[str, str]]:
     """Each piece of SQL or Jinja that shapes its rows, after the path of its file."""
     nodes = list(_with_parents_that_are_code(node, manifest["nodes"]))
-    pieces = [(each["original_file_path"], text) for each in nodes for text in _code_of(each)]
-    pieces += [(m["original_file_path"], m["macro_sql"]) for m in _called_macros(nodes, manifest)]
+    pieces = [(path_of(each, manifest), text) for each in nodes for text in _code_of(each)]
+    pieces += [(path_of(m, manifest), m["macro_sql"]) for m in _called_macros(nodes, manifest)]
     return [(path, _PACKAGE.sub("", _COMMENT.sub("", text))) for path, text in pieces]
+
+
+def path_of(node: Node, manifest: Node) -> str:
+    package, path = node["package_name"], str(node["original_file_path"])
+    is_installed = package != manifest["metadata"]["project_name"]
+    return f"dbt_packages/{package}/{path}" if is_installed else path
 
 
 def sources_behind(node: Node, manifest: Node) -> list[Node]:

@@ -12,6 +12,7 @@ from latehits.project.definitions import (
     code_behind,
     definition_of,
     format_1_digest,
+    path_of,
     sources_behind,
 )
 
@@ -69,19 +70,19 @@ def graph_of(
 
     keys = {
         node["attached_node"]: node["column_name"]
+        for kind in ("unique", "key")  # Ours comes last, and wins over a user's test of a mart.
         for node in nodes.values()
-        if (node.get("test_metadata") or {}).get("name") in ("key", "unique")
-        and node["column_name"]
+        if (node.get("test_metadata") or {}).get("name") == kind and node["column_name"]
     }
 
     def model(node: Node) -> Model:
         config, path = node["config"], PurePath(node["original_file_path"])
         sources = sorted({each["source_name"] for each in inputs(node) if "source_name" in each})
-        is_custom = is_bundled and path.parts[1:2] == ("custom",)
+        is_custom = is_bundled and _is_users(path_of(node, manifest))
         is_draftable = config["materialized"] in _DRAFTABLE and node.get("language") != "python"
         definition, parts = definition_of(node, manifest, settings, variables or {})
         pieces = code_behind(node, manifest) if is_custom else []
-        own_code = "\n".join(text for file, text in pieces if "custom" in PurePath(file).parts)
+        own_code = "\n".join(text for file, text in pieces if _is_users(file))
         tables = [s["relation_name"] for s in sources_behind(node, manifest)] if is_custom else []
         return Model(
             name=node["name"],
@@ -118,27 +119,46 @@ def graph_of(
             columns=_described_columns(node, settings),
         )
 
+    def tested(node: Node) -> list[str]:
+        """A user's test that names no model runs with one: that reads its source, if any does."""
+        if parents(node) or not (is_bundled and _is_users(path_of(node, manifest))):
+            return parents(node)
+        sources = {each["source_name"] for each in inputs(node)}
+        ranked = (
+            (
+                sources.isdisjoint(m.sources),
+                not m.is_custom,
+                not m.is_mart,
+                m.shape != "dated",
+                m.name,
+            )
+            for m in models
+        )
+        return [min(ranked)[-1]]
+
     def test(node: Node) -> DataTest:
         attached = built.get(node.get("attached_node") or "")
         return DataTest(
             name=node["name"],
             unique_id=node["unique_id"],
-            models=parents(node),
+            models=tested(node),
             level=_level(node),
             stored_in=node["relation_name"],
             attached_to=attached["name"] if attached else None,
             later=node["config"]["meta"].get("later", 0),
+            column=node.get("column_name"),
         )
 
+    models = [model(each) for each in built.values()]
     # dbt leaves the tests of a disabled model among the nodes, and only marks them.
     enabled = [node for node in nodes.values() if node["config"]["enabled"]]
     tests = [
         test(node)
         for node in enabled
-        if node["resource_type"] == "test" and parents(node)
+        if node["resource_type"] == "test" and tested(node)
         if not node["config"]["meta"].get("is_for_preview")
     ]
-    return Graph(map(model, built.values()), tests)
+    return Graph(models, tests)
 
 
 def _described_columns(node: Node, settings: Mapping[str, Any]) -> dict[str, str]:
@@ -147,13 +167,19 @@ def _described_columns(node: Node, settings: Mapping[str, Any]) -> dict[str, str
     columns = {name: each["description"].strip() for name, each in node["columns"].items()}
     for each in settings.get("custom_columns", []) if "custom_columns" in meta else []:
         if each["scope"] in meta["custom_columns"]:
-            columns[each["column"]] = f"A custom column of the {each['scope']}, from latehits.yml."
+            text = f"A custom column of the {each['scope']}, from latehits.yml."
+            columns[each["column"]] = columns.get(each["column"]) or text
     for statistic in meta.get("metrics", []):
         for each in settings.get("telemetry", {}).get("metrics", []):
             if statistic == "last" or each["type"] in ("int", "float"):
                 text = f"The {statistic} value of the metric {each['name']}, from latehits.yml."
-                columns[f"{statistic}_{each['name']}"] = text
+                name = f"{statistic}_{each['name']}"
+                columns[name] = columns.get(name) or text
     return {name: text for name, text in columns.items() if text}
+
+
+def _is_users(path: str) -> bool:
+    return path.startswith("dbt_packages/") or "custom" in PurePath(path).parts
 
 
 def _is_inlined(node: Node) -> bool:

@@ -31,13 +31,17 @@ class CommandResult:
     sql: Mapping[str, str]
 
 
-def parse(project: Project, draft: Path) -> dict[str, Any]:
-    """Parse the copy in `draft`, keep the result there for runs to reuse, and return it as JSON."""
+def parse(project: Project, draft: Path, similar: Path | None) -> dict[str, Any]:
+    """Parse the copy in `draft`, keep the result there for runs to reuse, and return it as JSON.
+
+    What is unchanged from the compiled copy `similar` is taken from there.
+    """
     request = {
         "command": "parse",
         "compiled": str(draft),
         "variables": {**project.vars, **_PLACEHOLDER_DATES},
         "store": project.reuses_manifest,
+        "similar": similar,
     }
     answer = ask_dbt(project.dbt, request, project.env)
     if "error" in answer:
@@ -66,11 +70,12 @@ def build(
     on_log: Callable[[str], None],
     aside: Mapping[str, tuple[str, str]] | None = None,
     on_result: Callable[[str, NodeResult], None] | None = None,
+    as_views: Sequence[str] = (),
 ) -> Outcome:
     """`dbt build` of exactly these models and tests. The callbacks run in the caller's thread.
 
     `aside` gives some of them, by name, another schema and table to be written to. `on_result`
-    hears of each as it ends.
+    hears of each as it ends. `as_views` names ephemeral models to build as well.
     Raises `DbtEnded` if dbt's process dies, whose jobs the caller must then cancel.
     """
     secrets = _secrets(credentials)
@@ -81,12 +86,16 @@ def build(
     severities = {each.unique_id: "ERROR" if each.level == "block" else "WARN" for each in tests}
     reuse = {
         "variables": {**project.vars, **_PLACEHOLDER_DATES},
-        "changes": {"aside": dict(aside or {}), "severities": severities},
+        "changes": {"aside": dict(aside or {}), "severities": severities, "as_views": as_views},
     }
     request = {
         "command": "build",
         "compiled": str(project.compiled),
-        "selection": [*(f"file:{each.file_name}" for each in models), *(t.name for t in tests)],
+        "selection": [
+            *(f"file:{each.file_name}" for each in models),
+            *(t.name for t in tests),
+            *as_views,
+        ],
         "variables": {**project.vars, **run_vars},
         "reuse": reuse if project.reuses_manifest else None,
     }
@@ -111,12 +120,15 @@ def run_command(
     target: Path,
 ) -> CommandResult:
     """Any dbt command, with its files written to `target`."""
+    # Any other var may change what a parse finds.
+    is_as_compiled = run_vars.keys() <= {*_PLACEHOLDER_DATES, "latehits_plan"}
     request = {
         "command": "run",
         "compiled": str(project.compiled),
         "arguments": list(arguments),
         "variables": {**project.vars, **_PLACEHOLDER_DATES, **run_vars},
         "target": str(target),
+        "reuse": project.reuses_manifest and is_as_compiled and arguments[0] != "parse",
     }
     answer = ask_dbt(project.dbt, request, {**project.env, **credentials})
     return CommandResult(**answer | {"error": redact(answer["error"], _secrets(credentials))})

@@ -79,6 +79,7 @@ class Attempting:
 
     def end(self) -> None:
         building, warehouse = self.building, self.pipeline.warehouse
+        checks = changed_checks(building, self.state, ()) if building.failures else []
         if building.is_stopped:  # A retry takes up the drafts that passed.
             warehouse.drop(building.failed_drafts)
         elif building.drafts.models:
@@ -88,7 +89,6 @@ class Attempting:
         # dbt itself reports only the main statement of each model.
         billed = warehouse.bytes_billed(self.record.started_at) or building.outcome.bytes_billed
         self._judge(bytes_billed=billed)
-        checks = changed_checks(building, self.state, ()) if building.failures else []
         self.state = self.pipeline.ledger.record(self.state, [self.record, *checks])
 
     def _judge(self, **more: Any) -> None:

@@ -11,6 +11,9 @@ from latehits.plan.state import State
 from latehits.run.building import Building
 from latehits.warehouses.base import on_dates
 
+# What dbt's unique, accepted_values and relationships call the tested column in their failing rows.
+_VALUE_COLUMNS = ("unique_field", "value_field", "from_field")
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -71,15 +74,40 @@ def failing_days(building: Building, test: DataTest) -> Iterator[Check]:
 
 
 def _by_day(building: Building, test: DataTest) -> list[tuple[str, date | None, int]]:
-    """None unless the failing rows have a date: `failed_on`, or that of the tested model."""
+    """Empty unless the failing rows have a date, or values by which the model's rows are found."""
     warehouse = building.warehouse
     columns = warehouse.columns(place_in(test.stored_in)) if test.stored_in else []
-    dated_by = (building.plan.graph.models[name].date_column for name in test.judged_models)
-    if not (day := next((each for each in ("failed_on", *dated_by) if each in columns), None)):
+    models = [building.plan.graph.models[name] for name in test.judged_models]
+    dated = [each for each in models if each.date_column]
+    rows, owner = test.stored_in, "''"
+    day = next((e for e in ("failed_on", *(m.date_column for m in dated)) if e in columns), None)
+    if day == "failed_on" and "property_id" in columns:
+        owner = "property_id"
+    elif not day and dated:
+        rows, day = _rows_behind(building, test, dated[0], columns), dated[0].date_column
+    if not (rows and day):
         return []
-    owner = "property_id" if day == "failed_on" and "property_id" in columns else "''"
-    rows = warehouse.query(
+    found = warehouse.query(
         f"select {owner} as owner, cast({day} as date) as failed_on, count(*) as failing_rows"
-        f" from {test.stored_in} group by 1, 2"
+        f" from {rows} group by 1, 2"
     )
-    return [(each["owner"] or "", each["failed_on"], each["failing_rows"]) for each in rows]
+    return [(each["owner"] or "", each["failed_on"], each["failing_rows"]) for each in found]
+
+
+def _rows_behind(
+    building: Building, test: DataTest, model: Model, stored: Collection[str]
+) -> str | None:
+    """The model's rows that have a failing value of the tested column, or a failing key."""
+    pairs = [(test.column, each) for each in (*_VALUE_COLUMNS, test.column)] + [(model.key,) * 2]
+    own, value = next(((own, each) for own, each in pairs if own and each in stored), (None, None))
+    if not own or model.name not in building.plan.targets:
+        return None
+    draft = building.drafts.tables.get(model.name)
+    table = building.relation(model) if draft in building.present() else model.relation
+    failing = f"select {value} from {test.stored_in}"
+    return (
+        f"(select {model.date_column} from {table}"
+        f" where {on_dates(str(model.date_column), building.plan.judges(test))}"
+        f" and ({own} in ({failing}) or {own} is null and exists ({failing} where {value} is null))"
+        ") as failing"
+    )

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import date
 from typing import Any
 
-from latehits.dates import DateRange, as_ranges
-from latehits.plan.graph import Model, Place
+from latehits.dates import DateRange, as_ranges, widened
+from latehits.plan.graph import Graph, Model, Place
 from latehits.plan.plan import Plan, PropertyDay
 from latehits.plan.targets import WHOLE
 from latehits.run.drafts import Drafts
@@ -41,6 +42,26 @@ def dbt_vars(
             "complete": _by_property(plan.complete_dates),
         },
     }
+
+
+def vars_without_data(graph: Graph, day: date) -> dict[str, Any]:
+    """A plan for one date that reads no source and no stored table."""
+
+    def entry(model: Model) -> dict[str, Any]:
+        writes = as_ranges([day]) if model.shape == "dated" else None
+        reads = writes and as_ranges(widened({day}, model.later, model.earlier))
+        nothing: dict[str, Any] = {"kept": {}, "kept_by_source": {}, "feed": [], "arrivals": []}
+        return {"shape": model.shape, "writes": writes, "reads": reads, **nothing}
+
+    models = {name: entry(each) for name, each in graph.as_stored(()).models.items()}
+    plan: dict[str, Any] = {
+        "span": as_ranges([day]),
+        "models": models,
+        "shards": [],
+        "erasures": None,
+    }
+    plan |= {"tests": {}, "stored": {}, "formats": {}, "complete": {}}
+    return {"start_date": str(day), "end_date": str(day), "latehits_plan": plan}
 
 
 def _model(plan: Plan, model: Model, drafts: Drafts | None) -> dict[str, Any]:

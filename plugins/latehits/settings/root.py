@@ -56,6 +56,8 @@ class Settings(Block):
     separate_ops_schema: bool = False
     """Keep the ledger and the tests' failing rows apart from the marts, in <their schema>_ops."""
     custom_models: Location | None = None
-    """A folder of your own dbt models."""
+    """A folder of your own, laid out as a dbt project or flat."""
+    example_model: bool = True
+    """Build fct_content_events. `latehits init` turns it off."""
     compiled_dir: Location = Field(Path("compiled"), validate_default=True)
     """Where `latehits compile` writes, and the DAGs read."""

@@ -130,6 +130,10 @@ class Warehouse(ABC):
     def work_schema(self) -> str:
         """Where drafts and kept rows go. Readers of the marts cannot see it."""
 
+    def describe_schema(self, schema: str) -> str:
+        """For a person who is to query it."""
+        return f"{self.database}.{schema}"
+
     @abstractmethod
     def identifier(self, name: str) -> str:
         """Any text as one part of a name."""

@@ -12,10 +12,11 @@ from .errors import ApiError
 LAYOUT = ("timePartitioning", "clustering")
 _UPDATES_ALLOWED, _UPDATE_PERIOD_SECONDS = 5, 10
 _DEFAULT_EXPIRIES = ("defaultTableExpirationMs", "defaultPartitionExpirationMs")
+CREATOR = {"role": "OWNER", "userByEmail": "creator@acme.example"}
 _DEFAULT_ACCESS = [
     {"role": role, "specialGroup": f"project{role.title()}s"}
     for role in ("OWNER", "WRITER", "READER")
-]
+] + [CREATOR]
 
 
 @dataclass

@@ -33,9 +33,13 @@ def requirements(send: Send) -> list[str]:
     return internals.pinned_dbt() + ([f"duckdb=={version('duckdb')}"] if is_duckdb else [])
 
 
-def parse(send: Send, *, compiled: str, variables: Mapping[str, Any], store: bool) -> Answer:
+def parse(
+    send: Send, *, compiled: str, variables: Mapping[str, Any], store: bool, similar: str | None
+) -> Answer:
     with tempfile.TemporaryDirectory() as target:
-        result = _invoke(["parse", "--no-partial-parse", *_QUIET], compiled, variables, target)
+        if similar:
+            internals.offer_for_partial_parse(Path(similar), Path(target))
+        result = _invoke(["parse", "--partial-parse", *_QUIET], compiled, variables, target)
         if not result.success:
             return {"error": str(result.exception)}
         if store:
@@ -93,8 +97,11 @@ def run(
     arguments: Sequence[str],
     variables: Mapping[str, Any],
     target: str,
+    reuse: bool = False,
 ) -> Answer:
-    result = _invoke(arguments, compiled, variables, target)
+    if manifest := internals.stored_manifest(Path(compiled)) if reuse else None:
+        internals.change_manifest(manifest, Path(compiled), {}, {}, ())
+    result = _invoke(arguments, compiled, variables, target, dbtRunner(manifest))
     nodes = [each.node for each in _runs(result)]
     return {
         "success": result.success,

@@ -5,14 +5,16 @@ tests/project/test_runner.py notices when one of them changes.
 
 import hashlib
 import os
+import shutil
 import sys
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from dbt.constants import PARTIAL_PARSE_FILE_NAME
 from dbt.contracts.graph.manifest import Manifest
 from dbt.parser.manifest import extended_mashumaro_encoder, extended_mashumuro_decoder
 from dbt_common.clients.jinja import MacroFuzzEnvironment
@@ -23,7 +25,11 @@ _LOCK_SECONDS = 60
 
 def store_manifest(manifest: Any, compiled: Path) -> None:
     """`dbtRunner` takes a parsed manifest, but dbt has no public way to keep one."""
-    manifest.env_vars = {}  # Their values, which may be secrets.
+    # A user's may be secrets. A partial parse takes those for changed, and reads them anew.
+    manifest.env_vars = {
+        name: value if name.startswith("LATEHITS_DBT_") else "(not kept)"
+        for name, value in manifest.env_vars.items()
+    }
     partial = compiled / f".manifest-{os.getpid()}"
     partial.write_bytes(manifest.to_msgpack(extended_mashumaro_encoder))
     partial.replace(compiled / _manifest_name())
@@ -35,6 +41,12 @@ def stored_manifest(compiled: Path) -> Any:
     if not file.exists():
         return None
     return Manifest.from_msgpack(file.read_bytes(), decoder=extended_mashumuro_decoder)
+
+
+def offer_for_partial_parse(compiled: Path, target: Path) -> None:
+    """A stored manifest is what dbt itself keeps for that. dbt checks whether it fits."""
+    with suppress(OSError):
+        shutil.copyfile(compiled / _manifest_name(), target / PARTIAL_PARSE_FILE_NAME)
 
 
 def pinned_dbt() -> list[str]:
@@ -52,11 +64,15 @@ def change_manifest(
     compiled: Path,
     aside: Mapping[str, tuple[str, str]],
     severities: Mapping[str, str],
+    as_views: Collection[str],
 ) -> None:
     """The public way, through vars, would parse the project again for each run."""
     for node in manifest.nodes.values():
         if node.resource_type == "seed":  # The folder has moved since it was parsed.
-            node.root_path = str(compiled / "dbt")
+            _, packages, package = node.root_path.rpartition("/dbt/dbt_packages/")
+            node.root_path = str(compiled) + (packages + package if packages else "/dbt")
+        if node.name in as_views:
+            node.config.materialized = "view"
         if node.name in aside:
             node.schema, node.alias = aside[node.name]
     for unique_id, severity in severities.items():

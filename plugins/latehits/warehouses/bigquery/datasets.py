@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from google.api_core.exceptions import Forbidden
-from google.cloud.bigquery import Dataset, DatasetReference
+from google.cloud.bigquery import AccessEntry, Dataset, DatasetReference
 
 from latehits.errors import LatehitsError
 from latehits.warehouses.bigquery.names import quoted
@@ -54,6 +54,15 @@ class Datasets:
         name = f"{self._preview_prefix}{uuid.uuid4().hex[:12]}"
         dataset = self._create(name, _PREVIEW_LIFE)  # In case this process is killed.
         try:
+            if writers := _writers(self._find(self._settings.dataset)):
+                # Whoever previews may only read the marts. BigQuery lists them as the creator.
+                own = [e for e in _writers(dataset) if e.entity_type != "specialGroup"]
+                dataset.access_entries = [*own, *(each for each in writers if each not in own)]
+                session = self._session
+                with session.doing(f"close the dataset {dataset.reference}"):
+                    dataset = session.client.update_dataset(
+                        dataset, ["access_entries"], **session.bounds
+                    )
             self._close(dataset)
             yield name
         finally:
@@ -87,9 +96,12 @@ class Datasets:
         if marts := self._find(self._settings.dataset):
             if key := marts.default_encryption_configuration:
                 dataset.default_encryption_configuration = key
-            writers = [each for each in marts.access_entries if each.role in _WRITERS]
-            if writers and self._is_private(name):
-                dataset.access_entries = writers
+            if (
+                _writers(marts)
+                and self._is_private(name)
+                and not name.startswith(self._preview_prefix)
+            ):
+                dataset.access_entries = _writers(marts)
         with session.doing(f"create the dataset {dataset.reference}"):
             return session.client.create_dataset(dataset, exists_ok=True, **session.bounds)
 
@@ -127,6 +139,10 @@ class Datasets:
             session.client.delete_dataset(
                 reference, delete_contents=True, not_found_ok=True, **session.bounds
             )
+
+
+def _writers(dataset: Dataset | None) -> list[AccessEntry]:
+    return [each for each in dataset.access_entries if each.role in _WRITERS] if dataset else []
 
 
 def _quoted(dataset: Dataset) -> str:

@@ -58,6 +58,9 @@ class DuckDBWarehouse(Warehouse):
     def copy(self) -> ReadersCopy:
         return ReadersCopy(self.path)
 
+    def describe_schema(self, schema: str) -> str:
+        return f"the schema {schema} of {self.path}"
+
     def identifier(self, name: str) -> str:
         return writing.quoted(name)
 
@@ -184,10 +187,13 @@ class DuckDBWarehouse(Warehouse):
         """A copy of the file or, during a build, of the readers' copy."""
         home = None
         with self._explaining_disk(f"Cannot copy {self.path} for the preview"):
-            if self.exists() and os.access(self.path.parent, os.W_OK):
-                home = self.copy.work_folder / "previews"  # Where an erasure finds it.
+            previews = self.copy.work_folder / "previews"  # Where an erasure finds it.
+            if self.exists() and os.access(
+                next(filter(Path.exists, [previews, *previews.parents])), os.W_OK
+            ):
+                home = previews
                 home.mkdir(parents=True, exist_ok=True)
-                for left in home.iterdir():  # By a preview that was killed.
+                for left in home.iterdir():  # By a preview that was kept or killed.
                     if time.time() - left.stat().st_mtime > _LONGEST_PREVIEW_SECONDS:
                         shutil.rmtree(left, ignore_errors=True)
             folder = Path(tempfile.mkdtemp(prefix="latehits-preview-", dir=home))
