@@ -24,6 +24,8 @@ class Property:
     start_date: date | None = None
     lookback_days: int | None = None
     _: KW_ONLY
+    # The last day of an export that is finished.
+    end_date: date | None = None
     # Where a project has several readers, those of this format stage it.
     format: str | None = None
     # The events of a date go on into the source's next day.
@@ -35,7 +37,11 @@ class Property:
         return now.astimezone(ZoneInfo(self.timezone)).date()
 
     def covers(self, day: date) -> bool:
-        return self.start_date is None or day >= self.start_date
+        return (self.start_date or date.min) <= day <= self.last_day
+
+    @property
+    def last_day(self) -> date:
+        return self.end_date or date.max
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,8 @@ class Timeline:
     def days(self) -> list[date]:
         """From the first day with data to the last that has ended or begun."""
         known = [day for day in {*self.shards, *self.loads} if day <= self.today]
-        return list(DateRange(min(known), max(*known, self.lookback.end))) if known else []
+        due = min(self.lookback.end, self.property.last_day)
+        return list(DateRange(min(known), max(*known, due))) if known else []
 
     # What staging would read
 
@@ -121,8 +128,15 @@ class Timeline:
         return is_recent and self.property.covers(day) and self._last_complete_day < day
 
     def is_closed(self, day: date) -> bool:
-        """Whether the day has left the lookback with a later shard there, so none is awaited."""
+        """Whether no shard is awaited: the day has left the lookback, and the export went on."""
+        if self.has_ended or day > self.property.last_day:
+            return True
         return day < self.lookback.start and day < self._last_complete_day
+
+    @cached_property
+    def has_ended(self) -> bool:
+        """Whether the export is finished, and the time for its late data is over."""
+        return self.property.last_day < self.lookback.start
 
     def age(self, day: date) -> timedelta:
         """How long ago the day ended."""

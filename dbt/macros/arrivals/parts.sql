@@ -30,8 +30,9 @@
     }) }}
   {% endif %}
   {% set first_day = as_date(property.get('start_date') or window.start) %}
+  {% set last_day = as_date(property.get('end_date') or window.end) %}
   {% set asked = {
-    'ranges': ranges_of(days_of(window.ranges) | select('ge', first_day)),
+    'ranges': ranges_of(days_of(window.ranges) | select('ge', first_day) | select('le', last_day)),
     'files': adapter.dispatch('list_arrival_files', 'latehits')(property),
   } %}
   {% set days = [] %}

@@ -43,7 +43,7 @@
       {% set day = shard.suffix[:4] ~ '-' ~ shard.suffix[4:6] ~ '-' ~ shard.suffix[6:] %}
       {% do shard.update({'property_id': property.id, 'day': day, 'rank': shard_rank(shard.kind)}) %}
       {% set rivals = best.get((property.id, day), []) %}
-      {% if is_real_day(shard.suffix) and day >= (property.get('start_date') or '') | string %}
+      {% if is_real_day(shard.suffix) and is_covered(property, day) %}
         {% if not rivals or shard.rank > rivals[0].rank %}
           {% do best.update({(property.id, day): [shard]}) %}
         {% elif shard.rank == rivals[0].rank %}
@@ -53,6 +53,11 @@
     {% endfor %}
   {% endfor %}
   {{ return(best) }}
+{% endmacro %}
+
+{# Whether a day is within a property's start_date and end_date. #}
+{% macro is_covered(property, day) %}
+  {{ return((property.get('start_date') or '') | string <= day | string <= (property.get('end_date') or '9999') | string) }}
 {% endmacro %}
 
 {% macro shard_rank(kind) %}{{ return({'daily': 3, 'fresh': 2, 'intraday': 1}[kind]) }}{% endmacro %}

@@ -20,7 +20,8 @@
   {% set location = telemetry_location() %}
   {% set shards = latehits_plan().shards if latehits_plan()
     else adapter.dispatch('list_telemetry', 'latehits')(location, telemetry_settings().columns, window) %}
-  {% set shards = shards | selectattr('day', 'ge', (location.get('start_date') or '') | string) | list %}
+  {% set shards = shards | selectattr('day', 'ge', (location.get('start_date') or '') | string)
+    | selectattr('day', 'le', (location.get('end_date') or '9999') | string) | list %}
   {{ return({
     'ranges': ranges_of(shards | map(attribute='day')),
     'files': shards | map(attribute='files') | sum(start=[]) | unique(case_sensitive=true) | list,

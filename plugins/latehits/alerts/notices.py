@@ -40,6 +40,7 @@ def missing_days(timeline: Timeline, freshness: Freshness) -> Iterator[Notice]:
         day
         for day in (DateRange.spanning([known[0], timeline.today]) if known else [])
         if not (timeline.is_complete(day) or day in timeline.faults)  # That fails the run.
+        and timeline.property.covers(day)
         and timeline.age(day) >= timedelta(hours=freshness.warn_after_hours)
     ]
     hours = freshness.page_after_hours

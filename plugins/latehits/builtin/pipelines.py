@@ -12,6 +12,7 @@ from latehits.pipeline import Pipeline
 from latehits.project.bundled import BundledProject, part_of
 from latehits.settings import Settings
 from latehits.settings.ga4 import PropertySettings
+from latehits.settings.telemetry import TelemetrySettings
 from latehits.shards import Source
 from latehits.sources.export_folder import ExportFolder
 from latehits.timeline import Property
@@ -41,7 +42,8 @@ def builtin_pipeline(
     warehouse = _warehouse(settings, identity)
     if name == "telemetry" and settings.telemetry:
         source = _telemetry_source(settings, warehouse)
-        properties = [Property(source, start_date=settings.telemetry.start_date)]
+        first, last = settings.telemetry.start_date, settings.telemetry.end_date
+        properties = [Property(source, start_date=first, end_date=last)]
         cli_options += " --pipeline telemetry"
     else:
         properties = _ga4_properties(settings, warehouse)
@@ -63,14 +65,13 @@ def bundled_project(settings: Settings, warehouse: Warehouse | None = None) -> B
     values = settings.ga4.dbt_vars() | format_vars(settings.ga4)
     values["feeds"] = feed_names(settings.ga4)
     values["properties"] = [
-        {"id": each.id, "start_date": str(each.start_date or ""), **_ga4_location(settings, each)}
+        {"id": each.id, **_span(each), **_ga4_location(settings, each)}
         for each in settings.ga4.properties
     ]
     values["separate_ops_schema"] = settings.separate_ops_schema
     if settings.telemetry:
         values["telemetry"] = settings.telemetry.dbt_vars()
-        start_date = str(settings.telemetry.start_date or "")
-        values["telemetry_source"] = {"start_date": start_date, **_telemetry_location(settings)}
+        values["telemetry_source"] = _span(settings.telemetry) | _telemetry_location(settings)
     return BundledProject(
         settings=settings,
         compiled_dir=settings.compiled_dir,
@@ -78,6 +79,10 @@ def bundled_project(settings: Settings, warehouse: Warehouse | None = None) -> B
         vars={"latehits": values},
         env=(warehouse or _warehouse(settings, None)).dbt_target(),
     )
+
+
+def _span(of: PropertySettings | TelemetrySettings) -> dict[str, str]:
+    return {"start_date": str(of.start_date or ""), "end_date": str(of.end_date or "")}
 
 
 def _warehouse(settings: Settings, identity: "Identity | None") -> Warehouse:
@@ -121,7 +126,15 @@ def _ga4_properties(settings: Settings, warehouse: Any) -> list[Property]:
 
 def _ga4_property(settings: Settings, of: PropertySettings, warehouse: Any) -> Property:
     source = _ga4_source(settings, of, warehouse)
-    return Property(source, of.id, of.timezone, of.start_date, of.lookback_days, format="ga4")
+    return Property(
+        source,
+        of.id,
+        of.timezone,
+        of.start_date,
+        of.lookback_days,
+        end_date=of.end_date,
+        format="ga4",
+    )
 
 
 def _ga4_source(settings: Settings, of: PropertySettings, warehouse: "BigQueryWarehouse") -> Source:

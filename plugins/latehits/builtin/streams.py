@@ -85,6 +85,7 @@ def stream_property(
         source,
         of.id,
         start_date=of.start_date,
+        end_date=of.end_date,
         lookback_days=of.lookback_days,
         format=of.format,
         spills_over=is_behind_utc,

@@ -1,7 +1,7 @@
 """`latehits sources`: the marts as the sources of another dbt project."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -75,7 +75,12 @@ def _freshness(pipeline: Pipeline, is_ledger_apart: bool) -> dict[str, Any]:
     next_day_ends = 48 - min(offsets) / timedelta(hours=1)
     hours = {"warn_after": limits.warn_after_hours, "error_after": limits.page_after_hours}
     schema = f"this.schema ~ '{OPS_SUFFIX}'" if is_ledger_apart else "this.schema"
-    owners = ", ".join(f"'{each.id}'" for each in pipeline.properties)
+    # A finished export is never late.
+    now = datetime.now(UTC)
+    live = [each for each in pipeline.properties if each.last_day >= each.today(now)]
+    if not live:
+        return {"freshness": None}
+    owners = ", ".join(f"'{each.id}'" for each in live)
     return {
         "loaded_at_query": (
             "select cast(min(newest) as timestamp) from (select max(day) as newest"

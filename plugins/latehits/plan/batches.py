@@ -94,9 +94,8 @@ def healing_of(
     state: State, most_days: int, tried: Collection[date]
 ) -> tuple[Request | None, list[date]]:
     """What a daily run goes on to, and the older days that are too many to build unasked."""
-    window = window_of(Request(kind="daily"), state)
-    if not window:
-        return None, []
+    # A finished export has no recent days, and its older ones can still change.
+    window = window_of(Request(kind="daily"), state) or state.events[0].lookback
     behind = sorted(d for d in state.days_to_build(state.graph.models) if d <= window.end)
     healed = older = [day for day in behind if day < window.start]
     if len(older) > most_days:

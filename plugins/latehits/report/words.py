@@ -34,6 +34,8 @@ def verdict(status: Status) -> str:
 def _newest(of: PropertyStatus) -> str:
     if not (day := of.newest_loaded_day):
         return "none"
+    if day == of.timeline.property.end_date:
+        return f"{day} (the export's last)"
     ago = (of.timeline.today - day).days
     return f"{day} ({['today', 'yesterday'][ago] if ago in (0, 1) else f'{ago:,} days ago'})"
 
@@ -114,8 +116,9 @@ def _standing_notes(status: Status) -> Iterator[str]:
     if missing := status.days_in(DayState.MISSING):
         yield (
             f"Waiting for the data of {len(missing):,} day(s) within {DateRange.spanning(missing)}."
-            + (" Check that the export still runs." if status.freshness else "")
             + " The first run after it arrives loads it."
+            + " Check that the export still runs or, if it is finished, set its end_date."
+            * bool(status.freshness)
         )
 
 

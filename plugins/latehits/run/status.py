@@ -61,7 +61,10 @@ class PropertyStatus:
         timeline, newest = self.timeline, self.newest_loaded_day
         # A hole in old history is no news.
         gaps = [n for n in missing_days(timeline, limits) if not timeline.is_closed(n.dates.end)]
-        lacking = [each.dates.start for each in gaps] + ([newest + ONE_DAY] if newest else [])
+        lacking = [each.dates.start for each in gaps]
+        last = max(timeline.shards, default=date.min) if timeline.has_ended else None
+        if newest and newest < (last or timeline.property.last_day):
+            lacking.append(newest + ONE_DAY)
         hours = max(map(timeline.age, lacking), default=timedelta.min) / timedelta(hours=1)
         if limits.page_after_hours is not None and hours >= limits.page_after_hours:
             return Health.RED

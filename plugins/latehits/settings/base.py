@@ -165,6 +165,11 @@ _LONGEST_WAIT = 23
 _LANDED_BY = time(20)
 
 
+def check_span(start: date | None, end: date | None) -> None:
+    if start and end and end < start:
+        raise ValueError(f"end_date, {end}, is before start_date, {start}. Swap them.")
+
+
 class Freshness(Block):
     wait_hours: float = Field(8, ge=0, le=_LONGEST_WAIT)
     """How long a daily run waits for yesterday's data before it loads what has arrived.

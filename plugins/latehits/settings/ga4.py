@@ -27,6 +27,7 @@ from latehits.settings.base import (
     ProjectId,
     Text,
     TimeZone,
+    check_span,
     lower_case,
     matching,
 )
@@ -68,6 +69,8 @@ class PropertySettings(FormatSettings):
     """The property's reporting time zone."""
     start_date: Day | None = None
     """Earlier shards are ignored. By default, the first shard."""
+    end_date: Day | None = None
+    """The last day of a finished export. Later shards are ignored, and none is awaited."""
     lookback_days: int | None = Field(None, ge=0, le=90)
     """Its own lookback. App streams often need a longer one."""
     export: Location | None = None
@@ -76,6 +79,11 @@ class PropertySettings(FormatSettings):
     """Its own export project, on BigQuery."""
     dataset: DatasetId | None = None
     """Its own export dataset, on BigQuery."""
+
+    @model_validator(mode="after")
+    def _ends_after_it_starts(self) -> Self:
+        check_span(self.start_date, self.end_date)
+        return self
 
 
 class ClickId(Block):

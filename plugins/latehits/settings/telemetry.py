@@ -13,6 +13,7 @@ from latehits.settings.base import (
     Day,
     Location,
     PipelineSettings,
+    check_span,
     lower_case,
     matching,
 )
@@ -102,9 +103,16 @@ class TelemetrySettings(TelemetryRules, PipelineSettings):
     """The table, on BigQuery, as project.dataset.table."""
     start_date: Day | None = None
     """Records inserted earlier are ignored."""
+    end_date: Day | None = None
+    """The last day of a finished source. Later records are ignored, and none is awaited."""
     lookback_days: int = Field(0, ge=0, le=90)
     """The days before a run's date that count as provisional. Late rows need none: they are new
     rows of the day they arrive on, and a day that changes is healed."""
+
+    @model_validator(mode="after")
+    def _ends_after_it_starts(self) -> Self:
+        check_span(self.start_date, self.end_date)
+        return self
 
     @property
     def inserted_column(self) -> str:
