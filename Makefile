@@ -37,8 +37,8 @@ bench: $(INSTALLED) ## Measure time, memory and bytes; EXPORT=folder uses a real
 	$(BIN)/python -m benchmarks $(if $(EXPORT),--export "$(EXPORT)") $(ONLY)
 
 requirements: $(INSTALLED) ## Pin the dependencies of pyproject.toml again
-	$(BIN)/uv pip compile -q --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dbt --extra google -o requirements.txt
-	$(BIN)/uv pip compile -q --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev -c requirements.txt | grep -vxFf requirements.txt > requirements-dev.txt
+	$(BIN)/uv pip compile -q --python-version 3.11.5 --no-header --no-annotate pyproject.toml --extra dbt --extra google -o requirements.txt
+	$(BIN)/uv pip compile -q --python-version 3.11.5 --no-header --no-annotate pyproject.toml --extra dev --extra metrics -c requirements.txt | grep -vxFf requirements.txt > requirements-dev.txt
 
 # Without compiled bytecode, each start of dbt takes seconds longer wherever Python cannot write it.
 $(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt

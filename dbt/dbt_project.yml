@@ -27,6 +27,8 @@ models:
       +persist_docs: {relation: true, columns: true}
       ga4: {+tags: [ga4]}
       analyses: {+tags: [ga4, analyses]}
+    metrics:
+      +tags: [ga4]
     custom:
       +tags: [custom]
 
@@ -52,7 +54,7 @@ vars:
     properties: [{id: default}]
     marts:
       {attribution: true, funnels: true, traffic: true, active_users: true, cohorts: true, items: true, campaigns: true,
-       user_exports: false}
+       metrics: true, user_exports: false}
     attribution: {days: 30, half_life_days: 7, credit_direct: false}
     funnels:
       - name: checkout

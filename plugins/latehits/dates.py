@@ -74,6 +74,12 @@ class DateRange:
         return str(self.start) if self.start == self.end else f"{self.start} to {self.end}"
 
 
+def parse_period(start: str | None, end: str | None) -> DateRange | None:
+    if (start is None) != (end is None):
+        raise BadInput("Give both --start and --end, or neither.")
+    return None if start is None else DateRange.parse(start, end)
+
+
 def ranges_of(days: Iterable[date], longest: int | None = None) -> list[DateRange]:
     """Group days into unbroken ranges, oldest first, each of at most `longest` days."""
     ends: list[list[date]] = []

@@ -7,6 +7,8 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import sync_playwright
 
+# In milliseconds. The chart library is slow to start on a busy machine.
+PATIENCE = 120_000
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
@@ -25,6 +27,7 @@ def chromium():
 def opened(file, fragment="", **device):
     with chromium() as browser:
         page = browser.new_page(offline=True, **device)
+        page.set_default_timeout(PATIENCE)
         seen = SimpleNamespace(page=page, requests=[], complaints=[])
         page.on("request", lambda request: seen.requests.append(request.url))
         page.on("console", lambda message: seen.complaints.append(message.text))

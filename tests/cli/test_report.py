@@ -1,4 +1,4 @@
-"""The report of real builds, read in a real browser."""
+"""The report of real builds, in a real browser. tests/marts/test_report.py has its figures."""
 
 from datetime import date
 
@@ -8,10 +8,11 @@ from tests.support import records
 from tests.support.events import page_view, purchase, write_shard
 from tests.support.site import Site
 
-from .browser import opened
+from .browser import PATIENCE, opened
 from .calling import latehits
 
 HOSTILE = '<a href="https://x.example">a</a><b>&amp;%{x}</script><img src=x onerror=alert(1)>'
+DAYS = ["--start", "2024-03-01", "--end", "2024-03-07"]
 
 _SCROLLING_SIDEWAYS = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.className)"
 _CUT_OFF = """all => all.filter(each => {
@@ -32,16 +33,13 @@ def deliver(folder, day, views, *others):
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report") / "<i>&"
     shop, blog = folder / "shop", folder / "blog"
-    site = Site(
-        folder,
-        ga4={
-            "properties": [{"id": "shop", "export": shop}, {"id": "blog", "export": blog}],
-            "channel_rules": [{"channel": HOSTILE, "when": {"source": "odd"}}],
-            "thresholds": {"min_events": 10},
-            "lookback_days": 1,
-        },
-        telemetry={},
-    )
+    ga4 = {
+        "properties": [{"id": "shop", "export": shop}, {"id": "blog", "export": blog}],
+        "channel_rules": [{"channel": HOSTILE, "when": {"source": "odd"}}],
+        "thresholds": {"min_events": 10},
+    }
+    # With every day in the lookback, each run is one batch.
+    site = Site(folder, ga4=ga4 | {"lookback_days": 8}, telemetry={})
     shop.mkdir()
     blog.mkdir()
     deliver(shop, 1, 19, purchase("2024-03-01 10:01", "T1", 1234.0, device="1"))
@@ -56,13 +54,14 @@ def site(tmp_path_factory):
     rows = [records.record("a"), records.record("a"), records.record("b"), records.record(None)]
     records.write_days(site.export, rows)
     site.reprocess("2024-03-01", "2024-03-01", pipeline="telemetry", reason=HOSTILE)
+    site.configure(ga4=ga4 | {"lookback_days": 1}, telemetry={})
     return site
 
 
 @pytest.fixture(scope="module")
 def file(site):
     file = site.folder / "new folder" / "report.html"
-    called = latehits("report", "--config", site.config, "--output", file)
+    called = latehits("report", "--config", site.config, "--output", file, *DAYS)
     assert called.status == 0, called.err
     assert file.as_uri() in called.out
     return file
@@ -70,7 +69,7 @@ def file(site):
 
 @pytest.fixture(scope="module")
 def seen(file):
-    with opened(file) as seen:
+    with opened(file, "#operations") as seen:
         seen.page.wait_for_selector("#telemetry figure.records .bars path", state="attached")
         yield seen
 
@@ -86,14 +85,14 @@ def table(seen, selector):
     return [[cell.strip() for cell in row.locator("td").all_inner_texts()] for row in rows]
 
 
-def test_each_property_and_pipeline_gets_its_charts_with_no_request_and_no_error(seen):
+def test_each_property_and_pipeline_gets_its_charts_with_no_request_and_no_error(seen, file):
     drawn = seen.page.locator("figure:has(svg .trace, svg .hm image)")
     assert drawn.evaluate_all("all => all.map(figure => figure.className)") == [
-        *["events", "channels", "late"],
-        *["events", "channels"],
+        *["events", "late"],
+        *["events"],
         *["records"],
     ]
-    assert [url for url in seen.requests if not url.startswith("data:")] == [seen.page.url]
+    assert [url for url in seen.requests if not url.startswith("data:")] == [file.as_uri()]
     assert seen.complaints == []
 
 
@@ -108,15 +107,12 @@ def test_events_stand_against_the_band_that_the_tests_apply(seen):
     assert failing["daily_events_outside_band"] == ["warn", "2024-03-08", "1"]
 
 
-def test_channels_show_sessions_and_revenue_and_hostile_names_stay_text(seen):
-    chart = seen.page.locator("figure.channels").first
-    assert set(chart.locator(".ytick").all_text_contents()) == {"Direct", HOSTILE}
-    assert chart.locator(".bartext").all_text_contents() == ["4", "1", "1,234"]
-    bars = chart.locator("> div").evaluate("div => div.data.map(trace => trace.x)")
-    assert bars == [[4, 1], [0, 1234]]
+def test_hostile_names_stay_text(seen):
+    channels = seen.page.locator("[data-property=shop] .channels td:first-child")
+    assert [each.strip() for each in channels.all_text_contents()] == [HOSTILE, "Direct"]
     assert table(seen, "#telemetry table.runs")[0][-1].endswith(HOSTILE)
-    assert "<i>&" in seen.page.locator("h2").first.inner_text()
-    assert seen.page.locator("section :is(img, i, svg a)").count() == 0
+    assert "<i>&" in seen.page.locator("#ga4 h2").first.inner_text()
+    assert seen.page.locator(":is(section, article) :is(img, i:not([class]), svg a)").count() == 0
 
 
 def test_late_data_shows_that_the_lookback_is_too_short(seen):
@@ -138,14 +134,19 @@ def test_an_export_that_has_stopped_is_red_with_the_newest_loaded_day_first(seen
 def test_all_fits_the_screen_and_a_swipe_on_a_chart_scrolls_the_page(seen, file, width):
     screen = {"viewport": {"width": width, "height": 800}, "is_mobile": True, "has_touch": True}
     page = seen.page.context.browser.new_page(offline=True, **screen)
+    page.set_default_timeout(PATIENCE)
     page.goto(file.as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert not page.is_visible("#operations")
+    page.click("nav >> text=Operations")
+    assert not page.is_visible("#overview")
     page.wait_for_selector("#telemetry figure.records .bars path", state="attached")
     assert page.evaluate("document.documentElement.scrollWidth") == width
     assert page.locator("table, figure").evaluate_all(_SCROLLING_SIDEWAYS) == []
-    assert page.locator(".bartext, .point, .xtick text").evaluate_all(_CUT_OFF) == []
+    assert page.locator(".point, .xtick text").evaluate_all(_CUT_OFF) == []
 
     touch = page.context.new_cdp_session(page)
-    for name in ("events", "channels", "late"):
+    for name in ("events", "late"):
         chart = page.locator(f"figure.{name} > div").first
         chart.evaluate("div => div.scrollIntoView({block: 'center'})")
         box, top = chart.bounding_box(), page.evaluate("scrollY")
@@ -200,3 +201,19 @@ def test_an_output_that_cannot_be_is_refused_and_nothing_is_overwritten(tmp_path
     called = latehits("report", "--config", site.config, "--output", tmp_path / output)
     assert (called.status, site.config.read_bytes()) == (2, before)
     assert cause in called.err
+
+
+@pytest.mark.parametrize(
+    ("days", "cause"),
+    [
+        (["--start", "2024-03-01"], "Give both --start and --end"),
+        (["--start", "2024-03-09", "--end", "2024-03-01"], "Swap them"),
+        (["--start", "01/03/2024", "--end", "2024-03-09"], "Write the year first"),
+        (["--start", "2020-01-01", "--end", "2024-03-09"], "at most 731"),
+        (["--start", "2024-03-03", "--end", "2024-03-06"], "2024-03-02, 2024-03-07 to 2024-03-09."),
+    ],
+)
+def test_a_period_that_cannot_be_is_refused(site, tmp_path, days, cause):
+    called = latehits("report", "--config", site.config, "--output", tmp_path / "r.html", *days)
+    assert (called.status, list(tmp_path.iterdir())) == (2, [])
+    assert cause in " ".join(called.err.split())

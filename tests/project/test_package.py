@@ -11,6 +11,7 @@ import duckdb
 import pytest
 
 from latehits.project.dbt_process import ask_dbt
+from latehits.project.metricflow import MetricFlow
 from latehits.settings import DbtSettings
 from tests.support.events import event, page_view, write_days
 
@@ -34,6 +35,13 @@ OWN = {
                   - accepted_values: {arguments: {values: [1]}}
     """,
 }
+OWN_METRIC = """
+    metrics:
+      - name: views_per_session
+        label: Views per session
+        type: ratio
+        type_params: {numerator: pageviews, denominator: sessions}
+"""
 WITH_MACROS = """
     select
       {{ latehits.sum_exact(latehits.get_param_float('price')) }} as price,
@@ -69,7 +77,11 @@ def host(tmp_path_factory):
     root = tmp_path_factory.mktemp("package")
     shutil.copytree(ROOT / "dbt", root / "dbt")
     host = shutil.copytree(ROOT / "examples/host_project", root / "examples/dbt")
-    for name, text in {**OWN, "models/with_macros.sql": WITH_MACROS}.items():
+    for name, text in {
+        **OWN,
+        "models/with_macros.sql": WITH_MACROS,
+        "models/m.yml": OWN_METRIC,
+    }.items():
         (host / name).parent.mkdir(exist_ok=True)
         (host / name).write_text(text)
     search = {"search_term": "mugs", "results": "3", "price": 1.5, "on": OLD}
@@ -104,6 +116,9 @@ def test_with_no_dates_it_builds_the_last_days_and_the_host_is_itself_unchanged(
     assert rows(host, "select name from (show tables)") == [
         (name,) for name in ("plain", "searches", "weekly_sessions", "with_macros")
     ]
+
+    metrics = MetricFlow(host / "target", "duckdb").sql(["views_per_session"])
+    assert rows(host, metrics) == [(0.5,)]
 
     alone = tmp_path / "dbt"
     for name in [*OWN, "dbt_project.yml", "profiles.yml"]:

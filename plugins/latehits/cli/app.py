@@ -17,6 +17,8 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+Start = Annotated[str | None, typer.Option(metavar="DAY", help="The first day.")]
+End = Annotated[str | None, typer.Option(metavar="DAY", help="The last day, included.")]
 
 
 @app.command()
@@ -234,12 +236,37 @@ def doctor(target: Target) -> None:
 @with_target
 def report(
     target: Target,
+    start: Start = None,
+    end: End = None,
     output: Annotated[Path, typer.Option(metavar="FILE")] = Path("latehits-report.html"),
 ) -> None:
-    """Write one HTML page of days, volumes, channels, tests and late data."""
+    """Write one HTML page: the last full week against the one before, and a tab for operations."""
     from latehits.cli.report import write_report
+    from latehits.dates import parse_period
 
-    write_report(target, output)
+    write_report(target, output, parse_period(start, end))
+
+
+@app.command()
+@with_target
+def metrics(
+    target: Target,
+    names: Annotated[
+        str, typer.Argument(help="Such as revenue,roas. Without any, they are listed.")
+    ] = "",
+    by: Annotated[
+        str, typer.Option(metavar="NAMES", help="Such as channel,metric_time__month.")
+    ] = "",
+    where: Annotated[str, typer.Option(metavar="FILTER", help="In MetricFlow's syntax.")] = "",
+    start: Start = None,
+    end: End = None,
+    sql: Annotated[bool, typer.Option("--sql", help="Print the query, and run nothing.")] = False,
+) -> None:
+    """Print metrics as CSV, through MetricFlow. It needs the extra `metrics`."""
+    from latehits.cli.metrics import print_metrics
+    from latehits.dates import parse_period
+
+    print_metrics(target, names, by, where, parse_period(start, end), only_sql=sql)
 
 
 @app.command()

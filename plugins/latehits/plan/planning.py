@@ -158,6 +158,8 @@ class _Walk:
         if model.shape == "dated":
             reached = (widened(self.altered.get(i.name, ()), i.earlier, i.later) for i in inputs)
             return set().union(*reached)
+        if model.shape == "view" and not model.parents:  # Nothing would ever reach it.
+            return {WHOLE} if self.loads and not self.state.has_table(model) else set()
         if model.shape == "view":
             return {WHOLE} if any(each in self.written for each in model.parents) else set()
         is_altered = any(self.altered.get(each.name) for each in inputs)

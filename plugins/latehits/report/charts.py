@@ -1,11 +1,9 @@
 """The page's charts, as the JSON that plotly.js draws."""
 
-import html
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from latehits.alerts.message import clip
 from latehits.dates import DateRange
 from latehits.report.lateness import LateChange
 from latehits.settings.ga4 import Thresholds
@@ -13,12 +11,11 @@ from latehits.warehouses.base import Row
 
 Chart = dict[str, Any]
 
-_BLUE, _PALE_BLUE, _GREEN, _RED, _GREY = "#2f6fb3", "#dbe9f7", "#3a9668", "#d64541", "#b0b7bf"
+_BLUE, _PALE_BLUE, _RED, _GREY = "#2f6fb3", "#dbe9f7", "#d64541", "#b0b7bf"
 # Later is darker. The last colour takes all that is later still.
 _LATE_COLOURS = ("#fdd49e", "#fdae6b", "#f1803c", "#d94801", "#a63603", "#7f2704", "#3d1302")
 _MILLISECONDS_A_DAY = 86_400_000
 _MOST_DATE_TICKS, _MOST_ON_A_PHONE = 12, 4
-_LONGEST_LABEL_ON_A_PHONE = 16
 
 
 def events(
@@ -64,42 +61,6 @@ def events(
             },
         ],
         **_by_day(period, "Events"),
-    )
-
-
-def channels(rows: Sequence[Row], currency: str) -> Chart:
-    ranked = sorted(rows, key=lambda row: -row["sessions"])
-
-    def bars(column: str, axis: str, colour: str, number: str) -> Chart:
-        return {
-            "type": "bar",
-            "orientation": "h",
-            "xaxis": axis,
-            "x": [None if row[column] is None else float(row[column]) for row in ranked],
-            "y": names,
-            "marker": {"color": colour},
-            "texttemplate": f"%{{x:{number}}}",
-            "textposition": "auto",
-            "textangle": 0,
-            "insidetextfont": {"color": "#fff"},
-            "cliponaxis": False,
-            "hoverinfo": "skip",
-        }
-
-    plain = {"side": "top", "showticklabels": False, "showgrid": False, "rangemode": "tozero"}
-    # plotly.js reads tags and entities in every label.
-    names = [html.escape(row["channel"], quote=False) for row in ranked]
-    short = [
-        html.escape(clip(r["channel"], _LONGEST_LABEL_ON_A_PHONE), quote=False) for r in ranked
-    ]
-    return _chart(
-        [bars("sessions", "x", _BLUE, ",.0f"), bars("revenue", "x2", _GREEN, ",.0f")],
-        narrow={"yaxis.tickvals": names, "yaxis.ticktext": short},
-        height=50 + 24 * len(ranked),
-        showlegend=False,
-        xaxis={"domain": [0, 0.45], "title": {"text": "Sessions"}, **plain},
-        xaxis2={"domain": [0.52, 0.97], "title": {"text": f"Revenue, {currency}"}, **plain},
-        yaxis={"type": "category", "autorange": "reversed"},
     )
 
 

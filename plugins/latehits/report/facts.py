@@ -1,4 +1,4 @@
-"""What the page reads from the warehouse: a few small tables, over constant dates."""
+"""What the operations tab reads from the warehouse: a few small tables, over constant dates."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -48,12 +48,6 @@ class Facts:
         return self.read("int_ga4__expected_events", "event_date", "max(expected_events) as usual")
 
     @cached_property
-    def channels(self) -> list[Row]:
-        revenue = self.amount("fct_channel_daily", "revenue")
-        totals = f"sum(sessions) as sessions, sum({revenue}) as revenue"
-        return self.read("fct_channel_daily", "channel", totals)
-
-    @cached_property
     def records(self) -> list[Row]:
         totals = (
             "sum(versions) as kept, sum(duplicate_rows) as duplicates, sum(excluded_rows) as aside"
@@ -79,27 +73,13 @@ class Facts:
         ]
         return sorted(verdicts, key=lambda each: (_LEVELS.index(each.test.level), each.test.name))
 
-    @property
-    def currency(self) -> str:
-        return str(getattr(self.status.pipeline.settings, "currency", "USD"))
-
-    def amount(self, model: str, name: str) -> str:
-        """Its column in the reporting currency. An older table has only USD, until a build."""
-        if self.currency == "USD":
-            return f"{name}_usd"
-        pipeline = self.status.pipeline
-        is_built = model in pipeline.graph.models and self._is_built(model)
-        stored = pipeline.warehouse.columns(pipeline.graph.models[model].place) if is_built else []
-        return f"{name}_base" if f"{name}_base" in stored else "null"
-
-    def read(self, name: str, grain: str, totals: str, where: str = "true") -> list[Row]:
-        """A model's totals by property and grain: within the period, if it has dates."""
+    def read(self, name: str, grain: str, totals: str) -> list[Row]:
+        """A model's totals by property and grain, within the period."""
         pipeline = self.status.pipeline
         if not (self.period and name in pipeline.graph.models and self._is_built(name)):
             return []
-        model, period = pipeline.graph.models[name], self.period
-        if model.date_column:
-            where += f" and {on_dates(model.date_column, list(period))}"
+        model = pipeline.graph.models[name]
+        where = on_dates(str(model.date_column), list(self.period))
         return pipeline.warehouse.query(
             f"select property_id, {grain}, {totals} from {model.relation} where {where}"
             f" group by property_id, {grain} order by property_id, {grain}"

@@ -8,12 +8,14 @@ import jinja2
 from plotly.offline import get_plotlyjs
 
 from latehits.dates import DateRange
-from latehits.report import charts, words
-from latehits.report.analyses import MODELS, Analyses
+from latehits.report import charts, formats, words
 from latehits.report.charts import Chart
 from latehits.report.facts import Facts
 from latehits.report.lateness import Delay, delays, late_changes
+from latehits.report.metrics import metrics
 from latehits.report.operations import operations
+from latehits.report.overview import Overview
+from latehits.report.period import MEANINGS
 from latehits.run.status import PropertyStatus, Status
 from latehits.settings.ga4 import Ga4Settings
 from latehits.warehouses.base import Row
@@ -21,7 +23,7 @@ from latehits.warehouses.base import Row
 
 @dataclass(frozen=True)
 class Section:
-    """One property's part of the page. A chart with nothing to show is left out."""
+    """One property's part of the operations tab. A chart with nothing to show is left out."""
 
     status: PropertyStatus
     charts: dict[str, Chart]
@@ -30,7 +32,7 @@ class Section:
     changed_when_final: Sequence[date] = ()
 
 
-def render(statuses: Sequence[Status]) -> str:
+def render(statuses: Sequence[Status], overviews: Sequence[Overview]) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("latehits.report", "."),
         autoescape=True,
@@ -46,8 +48,11 @@ def render(statuses: Sequence[Status]) -> str:
         written_at=datetime.now(UTC),
         plotly=get_plotlyjs(),
         operations=operations,
-        analyses_of=Analyses,
-        attribution_models=MODELS.values(),
+        gravest=max(statuses, key=lambda each: each.health),
+        overviews=overviews,
+        metrics=metrics(),
+        meanings=MEANINGS,
+        formats=formats,
         words=words,
         spanning=DateRange.spanning,
     )
@@ -72,8 +77,6 @@ def _section(facts: Facts, of: PropertyStatus) -> Section:
         }
         usual = {row["event_date"]: row["usual"] for row in own(facts.expected_events)}
         drawn["events"] = charts.events(counted, usual, period, settings.thresholds)
-    if rows := own(facts.channels):
-        drawn["channels"] = charts.channels(rows, facts.currency)
     if rows := own(facts.records):
         drawn["records"] = charts.records(rows, period)
     changes = late_changes(

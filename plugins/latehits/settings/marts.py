@@ -41,6 +41,8 @@ class Marts(Block):
     cohorts: bool = DEFAULTS["marts"]["cohorts"]
     items: bool = DEFAULTS["marts"]["items"]
     campaigns: bool = DEFAULTS["marts"]["campaigns"]
+    metrics: bool = DEFAULTS["marts"]["metrics"]
+    """The semantic models and metrics, and their calendar dim_dates."""
     user_exports: bool = DEFAULTS["marts"]["user_exports"]
     """Load the users_ and pseudonymous_users_ shards that lie beside the events."""
 

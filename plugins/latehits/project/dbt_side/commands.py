@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -44,6 +45,7 @@ def parse(
             return {"error": str(result.exception)}
         if store:
             internals.store_manifest(result.result, Path(compiled))
+            shutil.copy(Path(target, "semantic_manifest.json"), compiled)
         return {"manifest": Path(target, "manifest.json").read_bytes()}
 
 
