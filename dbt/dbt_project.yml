@@ -16,16 +16,20 @@ models:
     +full_refresh: false
     +post-hook: "{{ expose_draft() }}"
     staging:
+      +group: latehits
       ga4: {+tags: [ga4, events]}
       feeds: {+tags: [ga4, analyses]}
       arrivals: {+tags: [ga4, events]}
     intermediate:
-      ga4: {+tags: [ga4]}
+      +group: latehits
+      events: {+tags: [ga4]}
+      sessions: {+tags: [ga4]}
+      commerce: {+tags: [ga4]}
       analyses: {+tags: [ga4, analyses]}
     marts:
       +contract: {enforced: true}
       +persist_docs: {relation: true, columns: true}
-      ga4: {+tags: [ga4]}
+      core: {+tags: [ga4]}
       analyses: {+tags: [ga4, analyses]}
     metrics:
       +tags: [ga4]
@@ -128,3 +132,12 @@ vars:
       min_purchases: 10
       faulty_purchase_share: 0.25
       revenue_collapse_ratio: 0.1
+  latehits_telemetry_defaults:
+    columns:
+      {primary_key: primary_key, version: version, device_id: device_id, datatype: datatype, data: data,
+       created_at: created_at, inserted_at: inserted_at}
+    created_at_unit: seconds
+    max_days_late: 3650
+    max_days_early: 1
+    append_only: false
+    metrics: []

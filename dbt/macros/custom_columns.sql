@@ -1,4 +1,4 @@
-{# The columns that latehits.yml adds, for some of the scopes event, user, item and url. #}
+{# The columns that latehits.yml adds, for some of the scopes event, session, user, item and url. #}
 {% macro custom_columns(scopes) %}
   {{ return(latehits.setting('custom_columns') | selectattr('scope', 'in', scopes) | list) }}
 {% endmacro %}
@@ -12,7 +12,7 @@
 
 {# Reads them in staging, over `event_params`, `user_properties` and `raw_query`, at the end of a select list. #}
 {% macro extract_custom_columns() -%}
-  {%- for custom in custom_columns(['event', 'user', 'url']) %},
+  {%- for custom in custom_columns(['event', 'session', 'user', 'url']) %},
     {% if custom.scope == 'url' -%}
       {{ parse_as(query_param('raw_query', custom.name), custom.type) }}
     {%- else -%}

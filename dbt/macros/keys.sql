@@ -9,7 +9,7 @@
 
 {# A key that is the same on both engines. #}
 {% macro hash_key(expressions) -%}
-  {{ latehits.md5_hex(latehits.joined_text(expressions)) }}
+  {{ dbt.hash(latehits.joined_text(expressions)) }}
 {%- endmacro %}
 
 {# One row of `relation` for each `partition_by`: the first by `order_by`. #}

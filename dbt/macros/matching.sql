@@ -26,28 +26,25 @@
   {%- endfor %})
 {%- endmacro %}
 
-{% macro matches_any_rule(rules) -%}
-  ({% for rule in rules %}{{ matches_rule(rule) }}{{ ' or ' if not loop.last }}{% else %}false{% endfor %})
-{%- endmacro %}
-
-{# The same for bot and internal rules, whose keys may also be `param.KEY`, `user_property.KEY` or a custom column. #}
+{# Whether an event matches any of the bot or internal rules, whose keys may also be `param.KEY`, `user_property.KEY` or a custom column. #}
 {% macro matches_event_rules(rules, event) %}
   {% set arrays = {'param': 'event_params', 'user_property': 'user_properties'} %}
-  {% set resolved = [] %}
+  {% set conditions = [] %}
   {% for rule in rules %}
-    {% do resolved.append({}) %}
+    {% set resolved = {} %}
     {% for field, pattern in rule.items() %}
       {% set kind, _, key = field.partition('.') %}
       {% set column = event ~ '.' ~ adapter.quote(field) %}
       {% if key %}
         {% set value = get_param_string(key, event ~ '.' ~ arrays[kind]) %}
-      {% elif custom_columns(['event', 'user', 'url']) | selectattr('column', 'eq', field) | selectattr('type', 'eq', 'float') | list %}
+      {% elif custom_columns(['event', 'session', 'user', 'url']) | selectattr('column', 'eq', field) | selectattr('type', 'eq', 'float') | list %}
         {% set value = float_text(column) %}
       {% else %}
         {% set value = 'cast(' ~ column ~ ' as string)' %}
       {% endif %}
-      {% do resolved[-1].update({value: pattern}) %}
+      {% do resolved.update({value: pattern}) %}
     {% endfor %}
+    {% do conditions.append(matches_rule(resolved)) %}
   {% endfor %}
-  {{ return(matches_any_rule(resolved)) }}
+  {{ return('(' ~ (conditions | join(' or ') or 'false') ~ ')') }}
 {% endmacro %}

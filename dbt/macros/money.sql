@@ -6,7 +6,7 @@
 {%- endmacro %}
 
 {# An amount in USD, from itself and from what its source says of it in USD. `rates` is a row with the columns
-   currency_code, currency_rate and usd_rate of int_ga4__amounts. #}
+   currency_code, currency_rate and usd_rate of int_amounts. #}
 {% macro in_usd(own, recorded_usd, rates) -%}
   coalesce(
     {{ known_usd(own, recorded_usd) }},
@@ -30,21 +30,6 @@
 {# GA4's export writes 0 for an amount that it does not have, or cannot convert. #}
 {% macro known_usd(own, recorded_usd) -%}
   if({{ own }} = 0, coalesce({{ recorded_usd }}, 0), nullif({{ recorded_usd }}, 0))
-{%- endmacro %}
-
-{# The code of a currency as a tag sends it. With none, it is the reporting currency. #}
-{% macro currency_code(expression) -%}
-  {%- set base = setting('currency') -%}
-  {%- set has_dollars = base in ['AUD', 'CAD', 'NZD', 'SGD', 'HKD', 'TWD', 'MXN', 'ARS', 'CLP', 'COP'] -%}
-  case trim({{ expression }})
-    {%- for sign, code in {
-      '$': base if has_dollars else 'USD',
-      '€': 'EUR', '£': 'GBP', '₹': 'INR', 'US$': 'USD', 'CA$': 'CAD', 'A$': 'AUD', 'R$': 'BRL',
-    }.items() %}
-    when {{ text(sign) }} then {{ text(code) }}
-    {%- endfor %}
-    else coalesce(upper(trim({{ known_id(expression) }})), {{ text(base) }})
-  end
 {%- endmacro %}
 
 {# Goes after `from` or `join`: the feed's rates on the dates that a model writes. #}

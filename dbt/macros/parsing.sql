@@ -9,17 +9,12 @@
   {{ latehits.safe_cast_to(latehits.regex_extract(expression, number), 'float64') }}
 {%- endmacro %}
 
-{% macro parse_boolean(expression) -%}
-  case lower(trim({{ expression }}))
-    when 'true' then true when '1' then true when 'false' then false when '0' then false
-  end
-{%- endmacro %}
-
 {# `type` is a type of latehits.yml: string, int, float, boolean or date. #}
 {% macro parse_as(expression, type) -%}
   {%- if type == 'int' -%} {{ latehits.parse_int(expression) }}
   {%- elif type == 'float' -%} {{ latehits.parse_float(expression) }}
-  {%- elif type == 'boolean' -%} {{ latehits.parse_boolean(expression) }}
+  {%- elif type == 'boolean' -%}
+    case lower(trim({{ expression }})) when 'true' then true when '1' then true when 'false' then false when '0' then false end
   {%- elif type == 'date' -%} {{ latehits.parse_date(expression, '%Y-%m-%d') }}
   {%- else -%} {{ expression }}
   {%- endif -%}

@@ -2,8 +2,16 @@
   lower({{ regex_extract(url, '^[a-zA-Z][a-zA-Z0-9+.-]*://(?:[^/?#@]*@)?([^/?#:]*)') }})
 {%- endmacro %}
 
-{% macro url_path(url) -%}
+{# With routes_in_fragment it keeps the route of a single-page app, `#/cart` or `#!/cart`, but no anchor such as `#top`. #}
+{% macro page_path(url) -%}
   if({{ url }} is null, null, coalesce({{ regex_extract(url, '^(?:[a-zA-Z][a-zA-Z0-9+.-]*://[^/?#]*)?([^?#]*)') }}, '/'))
+  {%- if setting('routes_in_fragment') %} || coalesce({{ regex_extract(url, '^[^#]*(#(?:!|/)[^?#]*)') }}, ''){% endif %}
+{%- endmacro %}
+
+{# With tags_in_fragment, the query that a fragment holds, as in `#/sale?utm_source=x` or `#utm_source=x`. #}
+{% macro fragment_query(url) -%}
+  {%- if not setting('tags_in_fragment') %}{{ return('cast(null as string)') }}{% endif -%}
+  if(strpos({{ url }}, '#') > 0, {{ regex_extract(url, '#(?:[^?=]*\\?)?(.*)') }}, null)
 {%- endmacro %}
 
 {% macro url_query(url) -%}
@@ -27,16 +35,6 @@
       || coalesce({{ regex_extract(url, '(#.*)$') }}, ''),
     {{ url }}
   )
-{%- endmacro %}
-
-{# The query that a fragment holds, as in `#/sale?utm_source=x` or `#utm_source=x`. #}
-{% macro fragment_query(url) -%}
-  if(strpos({{ url }}, '#') > 0, {{ regex_extract(url, '#(?:[^?=]*\\?)?(.*)') }}, null)
-{%- endmacro %}
-
-{# The route of a single-page app, such as `#/cart` or `#!/cart`. Empty for an anchor such as `#top`. #}
-{% macro fragment_route(url) -%}
-  coalesce({{ regex_extract(url, '^[^#]*(#(?:!|/)[^?#]*)') }}, '')
 {%- endmacro %}
 
 {# A pattern for the end of a host, such as `.com` or `.co.uk`. #}

@@ -64,7 +64,7 @@ def accepted(tmp_path_factory):
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("names")
-@pytest.mark.parametrize("scope", ["event", "user", "item"])
+@pytest.mark.parametrize("scope", ["event", "session", "user", "item"])
 def test_every_name_in_the_sql_is_refused_or_harmless(plain, accepted, tmp_path, scope):
     crowded = modelled(tmp_path, ROWS, ga4=settings(accepted, scope))
     assert columns(crowded, plain) == columns(plain, plain)

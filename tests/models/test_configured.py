@@ -20,7 +20,7 @@ TYPES = {
     "boolean": ("TRUE", True, "maybe"),
     "date": ("2024-02-29", date(2024, 2, 29), "2023-02-29"),
 }
-SCOPES = ("event", "user", "item", "url")
+SCOPES = ("event", "session", "user", "item", "url")
 
 SETTINGS = {
     "session_max_midnights": 2,
@@ -111,6 +111,13 @@ CASES = {
         page_view(at(2), session=2, user_properties={"p_string": "paid"}),
         page_view(at(3), session=3),
     ],
+    "in_a_test": [
+        page_view(FIRST, p_string="a"),
+        page_view(SECOND, p_string="b"),
+        event("scroll", at(1, "10:05:00")),
+        page_view(at(2), session=2),
+        event("scroll", at(3), session=None, p_string="c"),
+    ],
     "url_id": [page_view(FIRST, "/p?gclid=A&id=7&token=t&a.b=1&ü [x-y]=1&axb=2")],
     "hostile": [event(HOSTILE, FIRST, source="s", medium="it's {{ x }}", **{HOSTILE: HOSTILE})],
     "excluded": [
@@ -177,6 +184,7 @@ def site(tmp_path_factory):
         ("event", "fct_transactions", "true"),
         ("url", "fct_pageviews", "true"),
         ("url", "fct_conversions", "true"),
+        ("session", "fct_sessions", "platform = 'WEB'"),
         ("user", "fct_sessions", "platform = 'WEB'"),
         ("user", "dim_users", "true"),
         ("item", "stg_ga4__event_items join stg_ga4__events using (event_key)", "true"),
@@ -193,6 +201,12 @@ def test_custom_columns_are_typed_or_null(site, scope, table, which):
 def test_a_user_property_is_the_latest_one_set(site):
     assert sessions(site, "upgraded", "my_user_string") == ["trial", "paid", None]
     assert of_device(site, "upgraded", "dim_users", "my_user_string", "1") == ["paid"]
+
+
+def test_a_sessions_param_is_its_latest_one_and_is_on_all_its_events_and_on_no_other(site):
+    assert sessions(site, "in_a_test", "my_session_string") == ["b", None]
+    found = of_device(site, "in_a_test", "int_ga4__events_sessionized", "my_session_string")
+    assert found == ["b", "b", "b", None, "c"]
 
 
 def test_url_params_are_read_and_stripped_by_their_exact_name(site):

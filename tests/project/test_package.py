@@ -17,6 +17,12 @@ from tests.support.events import event, page_view, write_days
 
 ROOT = Path(__file__).parents[2]
 OLD, RECENT = "2024-03-01", datetime.now(UTC).date() - timedelta(2)
+SEARCH = {"search_term": "mugs", "results": "3", "price": 1.5, "on": OLD}
+EVENTS = [
+    event("view_search_results", f"{OLD} 10:00", **SEARCH),
+    event("subscribe", f"{OLD} 10:01"),
+    page_view(f"{RECENT} 10:00", session=2),
+]
 # A host with names and vars that latehits has too.
 OWN = {
     "macros/own.sql": "{% macro text(a) %}broken{% endmacro %}{% macro setting(a) %}{% endmacro %}",
@@ -84,19 +90,14 @@ def host(tmp_path_factory):
     }.items():
         (host / name).parent.mkdir(exist_ok=True)
         (host / name).write_text(text)
-    search = {"search_term": "mugs", "results": "3", "price": 1.5, "on": OLD}
-    events = [
-        event("view_search_results", f"{OLD} 10:00", **search),
-        event("subscribe", f"{OLD} 10:01"),
-        page_view(f"{RECENT} 10:00", session=2),
-    ]
-    write_days(host / "export", events)
+    write_days(host / "export", EVENTS)
     subprocess.run([Path(sys.executable).with_name("dbt"), "deps"], cwd=host, check=True)
-    dbt(host, "build", latehits_start_date=OLD, latehits_end_date=OLD)
+    dbt(host, "build")
     return host
 
 
-def test_the_host_builds_on_the_package(host):
+def test_the_host_builds_the_exports_history_on_the_package(host):
+    assert rows(host, "select sessions from weekly_sessions") == [(1,), (1,)]
     assert rows(host, "select search_term from searches") == [("mugs",)]
     assert rows(host, "select property_id, event_name from main_ga4.fct_conversions") == [
         ("shop", "subscribe")
@@ -107,10 +108,17 @@ def test_the_host_builds_on_the_package(host):
 
 
 @pytest.mark.slow
-def test_with_no_dates_it_builds_the_last_days_and_the_host_is_itself_unchanged(host, tmp_path):
+def test_later_builds_take_the_last_days_and_the_host_is_itself_unchanged(host, tmp_path):
+    added = [page_view(f"{day} 12:00", session=3) for day in (OLD, RECENT)]
+    write_days(host / "export", [*EVENTS, *added])
+    sessions = (
+        "select count(*) from main_ga4.fct_sessions group by session_date order by session_date"
+    )
     dbt(host, "parse")
     installed = dbt(host, "build", start_date="the first of the month")
-    assert rows(host, "select sessions from weekly_sessions") == [(1,), (1,)]
+    assert rows(host, sessions) == [(1,), (2,)]
+    dbt(host, "run", "--select=+fct_sessions", latehits_start_date=OLD, latehits_end_date=OLD)
+    assert rows(host, sessions) == [(2,), (2,)]
     assert rows(host, "select search_term from searches") == [("mugs",)]
     assert rows(host, "select nulls from plain") == [("NULLS_LAST",)]
     assert rows(host, "select name from (show tables)") == [

@@ -58,7 +58,7 @@ class Models:
             for kind in ("models", "seeds")
             for entry in _yaml(content).get(kind, [])
         }
-        self._configs, self._building, self._only_day = {}, [], None
+        self._configs, self._windows, self._building, self._only_day = {}, {}, [], None
         self._db = self._connect()
         self._jinja = self._renderer(project.vars)
         return self
@@ -71,7 +71,8 @@ class Models:
 
     def names(self):
         """Builds every model and seed that the settings enable, and lists them."""
-        return [name for name in self._paths if self._if_enabled(self._built, name)]
+        stored = (name for name in self._paths if not self._is_ephemeral(name))
+        return [name for name in stored if self._if_enabled(self._built, name)]
 
     def failures(self, test):
         """The failing rows of a data test in dbt/tests/. None if the settings disable it."""
@@ -133,13 +134,12 @@ class Models:
         return Renderer(
             macros,
             variables | {"start_date": first, "end_date": last},
-            ref=self._built,
+            ref=self._ref,
             config=self._configure,
             run_query=self._run_query,
-            load_cached_relation=lambda _: None,
             # In place of macros/window/, which decides dates and tables.
             date_window=self._date_window,
-            window_of=lambda name: self._window(self._configs[name].get("date_column")),
+            window_of=lambda unique_id: self._windows[unique_id.rpartition(".")[2]],
             tested_window=lambda name: self._window(self._configs[name].get("date_column")),
             written_rows=lambda name: name,
             is_complete_day=self._is_loaded_day,
@@ -147,6 +147,17 @@ class Models:
             query_columns=self._columns,
             feed_shards=self._feed_shards,
         )
+
+    def _ref(self, *names):
+        name = names[-1]
+        if not self._is_ephemeral(name):
+            return self._built(name)
+        sql = self._render(name, self._paths[name])
+        del self._configs[name]  # Only a query that names it makes it a table.
+        return f"({sql}\n)"
+
+    def _is_ephemeral(self, name):
+        return b"materialized='ephemeral'" in self._files[self._paths[name]]
 
     def _built(self, name):
         if name not in self._configs:
@@ -165,7 +176,7 @@ class Models:
 
     def _model(self, name):
         sql = self._render(name, self._paths[name])
-        self._db.execute(f"{self._as_dbt}; create table {name} as ({sql}\n)")
+        self._db.execute(f"{self._as_dbt}; create or replace table {name} as ({sql}\n)")
         for hook in self._configs[name].get("post_hook", []):
             with self._as_node(name):
                 self._db.execute(self._jinja.render(hook))
@@ -209,6 +220,7 @@ class Models:
         if day := self._only_day:
             first, last = day - timedelta(later), day + timedelta(earlier)
             window |= {"writes": f"= '{day}'", "reads": f"between '{first}' and '{last}'"}
+        self._windows[self._building[-1]] = window
         return window
 
     def _window(self, date_column):

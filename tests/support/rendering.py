@@ -43,6 +43,7 @@ class Renderer:
             "target": {"type": "duckdb"},
             "source": lambda *_: "",
             "dbt": {
+                "hash": lambda text: f"md5({text})",
                 "datediff": lambda start, end, part: f"date_diff('{part}', {start}, {end})",
                 "date_trunc": lambda part, day: f"date_trunc('{part}', {day})",
             },

@@ -3,7 +3,3 @@
   {%- set offset = 4 if setting('week_starts_on') == 'sunday' else 3 -%}
   {{ plus_days(day, '-mod(' ~ day_number(day) ~ ' + ' ~ offset ~ ', 7)') }}
 {%- endmacro %}
-
-{% macro month_start(day) -%}
-  {{ plus_days(day, '1 - extract(day from ' ~ day ~ ')') }}
-{%- endmacro %}

@@ -3,7 +3,8 @@
 {# Null where the one mark in it may be the decimal one or may set off thousands, as in `1,299`. #}
 {% macro parse_amount(expression) -%}
   {%- set unspaced = regex_replace(expression, "[\\s\\x{a0}\\x{202f}'’]", '') -%}
-  {%- set number = regex_extract(unspaced, '^-?' ~ currency_sign() ~ '?-?([0-9.,]+)' ~ currency_sign() ~ '?$') -%}
+  {%- set sign = '(?:[A-Z]{0,2}\\p{Sc}|[A-Z]{3}|kr\\.?|zł|Kč|Ft|lei|Rp?|TL)' -%}
+  {%- set number = regex_extract(unspaced, '^-?' ~ sign ~ '?-?([0-9.,]+)' ~ sign ~ '?$') -%}
   {%- set grouped = '^(?:[0-9]*|[1-9][0-9]{0,2}(?:[%s][0-9]{2,3})*[%s][0-9]{3})(?:[%s][0-9]+)?$' -%}
   case
     when {{ regex_contains(number, '^[1-9][0-9]{0,2}[.,][0-9]{3}$') }} then null
@@ -14,17 +15,6 @@
     {%- endfor %}
     else {{ parse_float(expression) }}
   end
-{%- endmacro %}
-
-{# The sign or code in it, where that names one currency or the dollar. #}
-{% macro currency_in(expression) -%}
-  {{ regex_extract(expression, '((?:US|CA|A|R)?\\$|[€£₹]|[A-Z]{3})') }}
-{%- endmacro %}
-
-{% macro currency_sign() %}{{ return('(?:[A-Z]{0,2}\\p{Sc}|[A-Z]{3}|kr\\.?|zł|Kč|Ft|lei|Rp?|TL)') }}{% endmacro %}
-
-{% macro json_amount(json) -%}
-  if(starts_with({{ json }}, '"'), {{ json_text(json, '$') }}, {{ as_number(json_text(json, '$')) }})
 {%- endmacro %}
 
 {% macro as_number(expression) -%}

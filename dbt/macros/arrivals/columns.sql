@@ -1,21 +1,4 @@
-{# A query of what every format's arrivals model holds for the window, in one set of columns. A model gives
-   `property_id`, `arrival_date`, `copy_key`, `event_params` and any of these. One that its table lacks is null,
-   also where the table is from before the column. #}
-{% macro all_arrivals(window) -%}
-  {%- for format in arrival_formats() %}
-  {%- set name = 'stg_' ~ format ~ '__arrivals' %}
-  {%- set given = adapter.get_columns_in_relation(ref(name)) | map(attribute='name') | list if execute else [] %}
-  select
-    property_id, arrival_date, copy_key, event_params
-    {%- for column, type in arrival_columns().items() %},
-    {{ 'cast(null as ' ~ sql_type(type) ~ ') as ' if column not in given }}{{ column }}
-    {%- endfor %}
-  from {{ ref(name) }}
-  where arrival_date {{ window.reads }}
-  {{ 'union all' if not loop.last }}
-  {%- endfor %}
-{%- endmacro %}
-
+{# A format's arrivals model gives `property_id`, `arrival_date`, `copy_key`, `event_params` and any of these. #}
 {% macro arrival_columns() %}
   {% set columns = {} %}
   {% for type, names in {

@@ -75,7 +75,7 @@
 {# The same for `parse_amount`: a number gets an exponent, so that 1.299 is not taken for a text that may mean 1299. #}
 {% macro column_amount(part, name) -%}
   {%- set json = json_at(part, name) -%}
-  {%- if json -%} {{ json_amount(json) }}
+  {%- if json -%} if(starts_with({{ json }}, '"'), {{ json_text(json, '$') }}, {{ as_number(json_text(json, '$')) }})
   {%- elif part.columns.get(name | lower, {}).get('kind') == 'number' -%} {{ as_number(column_text(part, name)) }}
   {%- else -%} {{ column_text(part, name) }}
   {%- endif -%}

@@ -27,37 +27,5 @@
   {%- for name, type in ga4_export_fields()['items'][0].items() -%}
     {%- do item.update({name: known.get(name) or 'cast(null as ' ~ sql_type(type) ~ ')'}) -%}
   {%- endfor -%}
-  {{ json_elements(json, '_item', make_struct(item)) }}
-{%- endmacro %}
-
-{# What a user agent says, for an event that no enrichment has described. The first word that it holds wins. #}
-{% macro from_useragent(field) -%}
-  {%- set meanings = {
-    'device_category': {
-      'iPad': 'tablet', 'Tablet': 'tablet', 'Mobi': 'mobile', 'iPhone': 'mobile', 'Android': 'tablet',
-      'Windows': 'desktop', 'Macintosh': 'desktop', 'X11': 'desktop',
-    },
-    'operating_system': {
-      'Windows': 'Windows', 'iPhone': 'iOS', 'iPad': 'iOS', 'Android': 'Android', 'Macintosh': 'Macintosh',
-      'CrOS': 'Chrome OS', 'Linux': 'Linux',
-    },
-    'browser': {
-      'Edg': 'Edge', 'OPR/': 'Opera', 'SamsungBrowser/': 'Samsung Internet', 'Firefox/': 'Firefox', 'FxiOS/': 'Firefox',
-      'Chrome/': 'Chrome', 'CriOS/': 'Chrome', 'Safari/': 'Safari',
-    },
-  } -%}
-  case
-    {%- for word, meaning in meanings[field].items() %}
-    when strpos(useragent, {{ text(word) }}) > 0 then {{ text(meaning) }}
-    {%- endfor %}
-  end
-{%- endmacro %}
-
-{# latehits passes the pattern of a maintained list. Only a browser is held to it, since an app's user agent
-   starts with the app's own name. Cubot makes phones. #}
-{% macro is_bot_useragent() -%}
-  {{ regex_contains("replace(lower(useragent), 'cubot', '')", 'bot\\b|crawler|spider|headless|lighthouse|phantomjs') }}
-  {%- if 'crawlers' in var('latehits', {}) %}
-  or (coalesce(platform, 'WEB') in ('WEB', 'BROWSER') and {{ regex_contains('useragent', setting('crawlers')) }})
-  {%- endif %}
+  {{ array_of(json_array(json), '_item', make_struct(item)) }}
 {%- endmacro %}

@@ -8,11 +8,6 @@
 {# By property: its time zone, its limits on lateness and its rule for sessions. #}
 {% macro arrival_rules() %}{{ return(setting('arrivals') if arrival_formats() else {}) }}{% endmacro %}
 
-{# A number that differs by property. #}
-{% macro by_property(rules, key) -%}
-  case property_id{% for id, rule in rules | dictsort %} when {{ latehits.text(id) }} then {{ rule[key] }}{% endfor %} end
-{%- endmacro %}
-
 {# The inactivity that ends an event's session, or null where the tracker's session id decides. #}
 {% macro session_gap_seconds(rules, session_id) -%}
   case

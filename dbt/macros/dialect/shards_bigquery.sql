@@ -26,6 +26,9 @@
 {% endmacro %}
 
 {% macro bigquery__read_shards(shards, fields) %}
+  {% if shards | length > 1000 %}
+    {% do exceptions.raise_compiler_error('A BigQuery statement reads at most 1,000 shards. Give dates that have fewer.') %}
+  {% endif %}
   {# Shards of one schema share one conversion, which keeps the statement far below 1 MB. #}
   {% set vintages = {} %}
   {% for shard in shards %}

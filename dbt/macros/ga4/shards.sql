@@ -80,18 +80,19 @@
 {% endmacro %}
 
 {% macro loaded_shards(window) %}
-  {% if load_cached_relation(this) is none %}{{ return([]) }}{% endif %}
+  {% set staged = published_table('stg_ga4__events') %}
+  {% if not staged %}{{ return([]) }}{% endif %}
   {% set known = ga4_properties() | map(attribute='id') | list %}
   {% set loaded = [] %}
   {% for row in run_query(
-    "select distinct 'id:' || property_id as property, event_date, shard_kind from " ~ this
+    "select distinct 'id:' || property_id as property, event_date, shard_kind from " ~ staged
     ~ ' where event_date ' ~ window.writes ~ ' order by 1, 2'
   ) %}
     {# The prefix stops dbt from reading a numeric id as a number. #}
     {% set property_id = row[0][3:] %}
     {% if property_id not in known %}
       {% do exceptions.raise_compiler_error(
-        this ~ ' holds the property ' ~ property_id ~ ', which the settings do not list. Under another id its'
+        staged ~ ' holds the property ' ~ property_id ~ ', which the settings do not list. Under another id its'
         ~ ' days would count twice. List it under ga4.properties, or use a new warehouse.'
       ) %}
     {% endif %}

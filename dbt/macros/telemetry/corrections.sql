@@ -4,7 +4,7 @@
 {% macro arrival_days() %}
   {% if not execute %}{{ return('is null') }}{% endif %}
   {% set entry = planned(model.name) %}
-  {{ return(in_ranges(entry.get('arrivals', entry.writes) if entry else requested_ranges())) }}
+  {{ return(in_ranges(entry.get('arrivals', entry.writes) if entry else requested_ranges(model))) }}
 {% endmacro %}
 
 {# The versions that were not set aside, on the inserted days that `days` picks. #}

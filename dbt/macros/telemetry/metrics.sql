@@ -13,11 +13,3 @@
   {% endfor %}
   {{ return(columns) }}
 {% endmacro %}
-
-{# An aggregate of `value`. Nulls do not count. #}
-{% macro statistic_of(statistic, value, order_by) -%}
-  {%- if statistic == 'last' -%} {{ last_of(value, order_by) }}
-  {%- elif statistic == 'avg' -%} {{ sum_exact(value) }} / nullif(count({{ to_decimal(value) }}), 0)
-  {%- else -%} {{ statistic }}({{ value }})
-  {%- endif -%}
-{%- endmacro %}

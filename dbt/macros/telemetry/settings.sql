@@ -3,16 +3,8 @@
 {# The telemetry block of latehits.yml. The defaults are for plain `dbt build`: latehits passes every key. #}
 {% macro telemetry_settings() %}
   {% set given = (latehits.setting('telemetry') if latehits.has_telemetry() else none) or {} %}
-  {% set settings = {
-    'created_at_unit': 'seconds', 'max_days_late': 3650, 'max_days_early': 1, 'append_only': false, 'metrics': []
-  } %}
-  {% do settings.update(given) %}
-  {% set columns = {} %}
-  {% for name in ['primary_key', 'version', 'device_id', 'datatype', 'data', 'created_at', 'inserted_at'] %}
-    {% do columns.update({name: given.get('columns', {}).get(name, name)}) %}
-  {% endfor %}
-  {% do settings.update({'columns': columns}) %}
-  {{ return(settings) }}
+  {% set defaults = var('latehits_telemetry_defaults') %}
+  {{ return(dict(dict(defaults, **given), columns=dict(defaults.columns, **given.get('columns', {})))) }}
 {% endmacro %}
 
 {# Not read through setting(): moving the source makes no loaded day stale. #}

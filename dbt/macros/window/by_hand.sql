@@ -5,15 +5,39 @@
   {% if shape != 'dated' %}{{ return({'shape': shape, 'writes': none, 'reads': none}) }}{% endif %}
   {% set reach = latehits.total_reach(node.unique_id) %}
   {# An ephemeral model is in no plan, and serves every model that is. #}
-  {% set writes = latehits.latehits_plan().get('span') or latehits.widen(latehits.listed_ranges(node) or latehits.requested_ranges(), reach.earlier, reach.later) %}
+  {% set writes = latehits.latehits_plan().get('span') or latehits.widen(latehits.listed_ranges(node) or latehits.requested_ranges(node), reach.earlier, reach.later) %}
   {{ return({'shape': shape, 'writes': writes, 'reads': latehits.widen(writes, own.get('later', 0), own.get('earlier', 0))}) }}
 {% endmacro %}
 
-{% macro requested_ranges() %}
-  {% if latehits.run_date('start_date') > latehits.run_date('end_date') %}
-    {% do exceptions.raise_compiler_error('start_date is after end_date. Swap them.') %}
+{# The dates in the vars, whose names have a prefix in a host: its own `start_date` means something else.
+   Without them, the four days up to yesterday, or all history for a model that has no table yet. #}
+{% macro requested_ranges(node=none) %}
+  {% set prefix = 'latehits_' if latehits.is_in_a_host() else '' %}
+  {% set given = [var(prefix ~ 'start_date', '') | string, var(prefix ~ 'end_date', '') | string] %}
+  {% if not given | join %}
+    {% set yesterday = latehits.add_days(run_started_at.date(), -1) %}
+    {% set is_new = node and latehits.had_no_table(node) %}
+    {{ return([[latehits.as_date('2000-01-01') if is_new else latehits.add_days(yesterday, -3), yesterday]]) }}
   {% endif %}
-  {{ return([[latehits.run_date('start_date'), latehits.run_date('end_date')]]) }}
+  {% set dates = [] %}
+  {% for value in given %}
+    {% if not modules.re.fullmatch('[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8}', value) %}
+      {% do exceptions.raise_compiler_error(
+        prefix ~ loop.cycle('start_date', 'end_date') ~ " is missing or not a date. Pass --vars '{"
+        ~ prefix ~ 'start_date: 2024-01-01, ' ~ prefix ~ "end_date: 2024-01-31}'."
+      ) %}
+    {% endif %}
+    {% do dates.append(modules.datetime.date.fromisoformat(value)) %}
+  {% endfor %}
+  {% if dates[0] > dates[1] %}{% do exceptions.raise_compiler_error('start_date is after end_date. Swap them.') %}{% endif %}
+  {{ return([dates]) }}
+{% endmacro %}
+
+{# The first answer stays in dbt's graph for the rest of the command, so that a model's hooks and tests have its dates. #}
+{% macro had_no_table(node) %}
+  {% set known = graph.nodes[node.unique_id] %}
+  {% if 'had_no_table' not in known %}{% do known.update(had_no_table=not latehits.published_table(node.name)) %}{% endif %}
+  {{ return(known.had_no_table) }}
 {% endmacro %}
 
 {% macro shape_of(node) %}
@@ -67,7 +91,7 @@
       {% set listing = graph.nodes.values() | selectattr('name', 'eq', meta.dates_listed_by) | first %}
       {{ return(latehits.query_ranges(
         'select distinct ' ~ meta.window.date_column ~ ' from ' ~ lister
-        ~ ' where ' ~ listing.config.meta.window.date_column ~ ' ' ~ latehits.in_ranges(latehits.requested_ranges())
+        ~ ' where ' ~ listing.config.meta.window.date_column ~ ' ' ~ latehits.in_ranges(latehits.requested_ranges(node))
       )) }}
     {% endif %}
   {% endfor %}

@@ -8,7 +8,8 @@
    needs to get them right. Both are constants. Rows outside `writes` are dropped for you. #}
 {% macro date_window(date_column, earlier=0, later=0) %}
   {% set reach = {'date_column': date_column, 'earlier': earlier, 'later': later} %}
-  {% do config(meta={'window': reach}, **latehits.partition_config(date_column)) %}
+  {% do config(meta={'window': reach}) %}
+  {% if target.type == 'bigquery' %}{% do config(partition_by={'field': date_column, 'data_type': 'date'}) %}{% endif %}
   {{ return(latehits.window_of(model.unique_id)) }}
 {% endmacro %}
 
@@ -37,16 +38,4 @@
     'reads': latehits.in_ranges(entry.reads),
   }) %}
   {{ return(window) }}
-{% endmacro %}
-
-{% macro run_date(name) %}
-  {% set value = (latehits.run_date_in_a_host(name) if latehits.is_in_a_host() else var(name, '')) | string %}
-  {% set prefix = 'latehits_' if latehits.is_in_a_host() else '' %}
-  {% if not modules.re.fullmatch('[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8}', value) %}
-    {% do exceptions.raise_compiler_error(
-      prefix ~ name ~ " is missing or not a date. Pass --vars '{"
-      ~ prefix ~ 'start_date: 2024-01-01, ' ~ prefix ~ "end_date: 2024-01-31}'."
-    ) %}
-  {% endif %}
-  {{ return(modules.datetime.date.fromisoformat(value)) }}
 {% endmacro %}

@@ -10,7 +10,7 @@
   {% for custom in (latehits.custom_columns(scopes) if scopes else []) %}
     {% do declared.append((custom.column, custom.type)) %}
   {% endfor %}
-  {% for column in latehits.metric_columns(config.meta_get('metrics', [])) %}
+  {% for column in (latehits.metric_columns(config.meta_get('metrics')) if config.meta_get('metrics') else []) %}
     {% do declared.append((column.name, column.type)) %}
   {% endfor %}
 

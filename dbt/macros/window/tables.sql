@@ -1,13 +1,5 @@
 {# Goes after `with name as`, for a CTE that is cheaper to scan twice than to hold in memory. #}
-{% macro streamed() %}{{ return(adapter.dispatch('streamed', 'latehits')()) }}{% endmacro %}
-{% macro duckdb__streamed() -%} not materialized {%- endmacro %}
-{% macro bigquery__streamed() -%} {%- endmacro %}
-
-{% macro partition_config(date_column) %}{{ return(adapter.dispatch('partition_config', 'latehits')(date_column)) }}{% endmacro %}
-{% macro duckdb__partition_config(date_column) %}{{ return({}) }}{% endmacro %}
-{% macro bigquery__partition_config(date_column) %}
-  {{ return({'partition_by': {'field': date_column, 'data_type': 'date'}}) }}
-{% endmacro %}
+{% macro streamed() %}{{ return('' if target.type == 'bigquery' else 'not materialized') }}{% endmacro %}
 
 {# Creates a table from a query, or replaces it, in one atomic step. #}
 {% macro replace_table(relation, sql) %}{{ return(adapter.dispatch('replace_table', 'latehits')(relation, sql)) }}{% endmacro %}

@@ -17,7 +17,7 @@ with content_events as (
         {{ get_param_string('content_id') }} as content_id,
         {{ get_param_date_from_string('publish_date') }} as publish_date,
         {{ get_param_string('content_source') }} as content_source
-    from {{ staged_events() }} as staged
+    from {{ ref('int_events') }}
     where event_date {{ window.reads }} and event_name = 'view_content'
 )
 

@@ -2,7 +2,7 @@
 -- which orders_without_rate reports.
 {{ config(meta={'later': 28}) }}
 {% set thresholds = setting('thresholds') %}
-{% set window = tested_window(ref('int_ga4__amounts')) %}
+{% set window = tested_window(ref('int_amounts')) %}
 {% set dates = between_dates(add_days(window.start, -28), window.end) if execute %}
 
 with orders as (
@@ -11,8 +11,8 @@ with orders as (
         event_date,
         count(*) as purchases,
         {{ sum_exact('revenue_base') }} as gross_revenue_base,
-        {{ count_if('revenue_base is null and coalesce(revenue, revenue_usd) is not null') }} as unconverted
-    from {{ ref('int_ga4__amounts') }}
+        count(if(revenue_base is null and coalesce(revenue, revenue_usd) is not null, 1, null)) as unconverted
+    from {{ ref('int_amounts') }}
     where event_date {{ dates }} and not is_refund
     group by property_id, event_date
 ),

@@ -8,10 +8,10 @@ with events as (
         event_name
         {%- for name, rules in [('bot_rules', setting('bot_rules')), ('internal_rules', setting('internal_rules'))] %}
         {%- for rule in rules %},
-        {{ count_if(matches_event_rules([rule], 'staged')) }} as {{ name }}_{{ loop.index }}
+        count(if({{ matches_event_rules([rule], 'staged') }}, 1, null)) as {{ name }}_{{ loop.index }}
         {%- endfor %}
         {%- endfor %}
-    from {{ staged_events() }} as staged
+    from {{ ref('int_events') }} as staged
     where event_date {{ days }}
     group by event_name
 ),
@@ -28,7 +28,7 @@ sessions as (
     select
         count(*) as sessions
         {%- for rule in setting('channel_rules') %},
-        {{ count_if(matches_rule(rule.when) ~ ' and channel = ' ~ text(rule.channel)) }}
+        count(if({{ matches_rule(rule.when) }} and channel = {{ text(rule.channel) }}, 1, null))
             as channel_rules_{{ loop.index }}
         {%- endfor %}
     from ({{ with_source_category('touched') }}) as categorized

@@ -5,7 +5,7 @@ with unconverted as (
         event_date as failed_on,
         if(revenue + refund is null, 'USD', currency_code) as currency,
         coalesce(revenue + refund, revenue_usd + refund_usd) as amount
-    from {{ written_rows(ref('int_ga4__amounts')) }}
+    from {{ written_rows(ref('int_amounts')) }}
     where revenue_base + refund_base is null
 )
 

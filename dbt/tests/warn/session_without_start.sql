@@ -9,7 +9,7 @@ with judged as (
         session_key,
         events,
         {{ is_faulty }} as is_faulty,
-        {{ count_if(is_faulty) }} over its_day as faulty_sessions,
+        count(if({{ is_faulty }}, 1, null)) over its_day as faulty_sessions,
         count(*) over its_day as sessions
     from {{ written_rows(ref('int_ga4__sessions')) }}
     window its_day as (partition by property_id, session_date)

@@ -76,7 +76,7 @@ class BundledProject(DbtProject):
 
     def _check_custom_columns(self, files: Mapping[str, bytes]) -> None:
         has_streams = any(each.stream for each in self.settings.ga4.properties)
-        folders = {"ga4", "arrivals"} if has_streams else {"ga4"}
+        folders = {"ga4", "events", "sessions", "commerce", "core", *["arrivals"] * has_streams}
         taken = set(_WORKING_COLUMNS)
         for name, sql in files.items():
             is_model = name.startswith("models/") and name.endswith(".sql")

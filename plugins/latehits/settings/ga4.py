@@ -56,6 +56,7 @@ EventField = Literal[
     "stream_id", "traffic_type", "user_id", "user_pseudo_id",
 ]  # fmt: skip
 Uniqueness = Annotated[Literal["property", "stream"], BeforeValidator(lower_case)]
+Scope = Annotated[Literal["event", "session", "user", "item", "url"], BeforeValidator(lower_case)]
 EventRule = Annotated[dict[Text, Pattern], Field(min_length=1)]
 Names = Annotated[list[Name], Extendable]
 Domains = Annotated[list[Domain], Extendable]
@@ -108,7 +109,8 @@ class ChannelRule(Block):
 class CustomColumn(Block):
     name: Text
     """The param, or the user property."""
-    scope: Annotated[Literal["event", "user", "item", "url"], BeforeValidator(lower_case)] = "event"
+    scope: Scope = "event"
+    """`session` gives a session the latest value that one of its events has for the param."""
     type: ColumnType = "string"
     column: ColumnName | None = None
     """By default, `name`."""

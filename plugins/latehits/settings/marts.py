@@ -12,6 +12,7 @@ from latehits.settings.base import Block, Days, Name, Pattern, Text, lower_case,
 # They stand in the dbt project, because dbt run by hand needs them too.
 _PROJECT = yaml.safe_load((resource("dbt") / "dbt_project.yml").read_bytes())
 DEFAULTS: dict[str, Any] = _PROJECT["vars"]["latehits_defaults"]
+TELEMETRY_DEFAULTS: dict[str, Any] = _PROJECT["vars"]["latehits_telemetry_defaults"]
 
 Currency = Annotated[
     str, matching(r"[A-Za-z]{3}", "a three-letter code such as USD"), AfterValidator(str.upper)
@@ -77,7 +78,7 @@ class Funnel(Block):
     """Within one session. A step is an event's name, or {event, page, name}."""
     order: Annotated[Literal["given", "any"], BeforeValidator(lower_case)] = "given"
     """With any, a session counts at a step if it did that step and those before it, whenever."""
-    tolerance_seconds: float = Field(1, ge=0, le=3600)
+    tolerance_seconds: float = Field(DEFAULTS["funnels"][0]["tolerance_seconds"], ge=0, le=3600)
     """A step may be stamped this long before the one that it follows."""
 
 

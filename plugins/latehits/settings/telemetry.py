@@ -17,6 +17,7 @@ from latehits.settings.base import (
     lower_case,
     matching,
 )
+from latehits.settings.marts import TELEMETRY_DEFAULTS as DEFAULTS
 
 _KEY = r"""[^.\[\]"'\\*$\x00-\x1f]+"""
 _STEP = re.compile(
@@ -43,13 +44,13 @@ Unit = Literal["seconds", "milliseconds", "microseconds", "nanoseconds", "timest
 class SourceColumns(Block):
     """What the source calls each column."""
 
-    primary_key: SourceColumn = "primary_key"
-    version: SourceColumn = "version"
-    device_id: SourceColumn = "device_id"
-    datatype: SourceColumn = "datatype"
-    data: SourceColumn = "data"
-    created_at: SourceColumn = "created_at"
-    inserted_at: SourceColumn = "inserted_at"
+    primary_key: SourceColumn = DEFAULTS["columns"]["primary_key"]
+    version: SourceColumn = DEFAULTS["columns"]["version"]
+    device_id: SourceColumn = DEFAULTS["columns"]["device_id"]
+    datatype: SourceColumn = DEFAULTS["columns"]["datatype"]
+    data: SourceColumn = DEFAULTS["columns"]["data"]
+    created_at: SourceColumn = DEFAULTS["columns"]["created_at"]
+    inserted_at: SourceColumn = DEFAULTS["columns"]["inserted_at"]
 
 
 class Metric(Block):
@@ -77,14 +78,14 @@ class TelemetryRules(Block):
     """What dbt receives. A change makes the days that it shaped stale."""
 
     columns: SourceColumns = Field(default_factory=SourceColumns)
-    created_at_unit: Annotated[Unit, BeforeValidator(lower_case)] = "seconds"
+    created_at_unit: Annotated[Unit, BeforeValidator(lower_case)] = DEFAULTS["created_at_unit"]
     """What created_at counts since 1970, or `timestamp` if it is one."""
     # A BigQuery job may change 4,000 partitions.
-    max_days_late: int = Field(3650, ge=0, le=3650)
+    max_days_late: int = Field(DEFAULTS["max_days_late"], ge=0, le=3650)
     """A row created more days than this before it was inserted is set aside."""
-    max_days_early: int = Field(1, ge=0, le=30)
+    max_days_early: int = Field(DEFAULTS["max_days_early"], ge=0, le=30)
     """A row created more days than this after it was inserted is set aside."""
-    append_only: bool = False
+    append_only: bool = DEFAULTS["append_only"]
     """Skips the search of all history for each key. Only if a key never changes its date."""
     metrics: list[Metric] = Field([])
 

@@ -78,8 +78,8 @@ select
     currency,
     is_bot,
     is_internal,
-    {{ sum_int('sessions') }} as sessions,
-    {{ sum_int('transactions') }} as transactions
+    cast(coalesce(sum(sessions), 0) as int64) as sessions,
+    cast(coalesce(sum(transactions), 0) as int64) as transactions
     {%- for name in campaign_revenues() %},
     {{ sum_money(name) }} as {{ name }}
     {%- endfor %}

@@ -25,9 +25,9 @@ counted as (
         {%- for field in (['item_id', 'item_name', 'item_category'] + setting('item_key')) | unique %}
         item.{{ field }},
         {%- endfor %}
-        {{ count_if("event_name = 'view_item'") }} as views,
-        {{ count_if("event_name = 'add_to_cart'") }} as add_to_carts,
-        {{ count_if("event_name = 'begin_checkout'") }} as checkouts
+        count(if(event_name = 'view_item', 1, null)) as views,
+        count(if(event_name = 'add_to_cart', 1, null)) as add_to_carts,
+        count(if(event_name = 'begin_checkout', 1, null)) as checkouts
     from event_items
     group by all
 )
@@ -41,8 +41,8 @@ select
     min({{ known_id('item_id') }}) as item_id,
     min({{ known_id('item_name') }}) as item_name,
     min({{ known_id('item_category') }}) as item_category,
-    {{ sum_int('views') }} as views,
-    {{ sum_int('add_to_carts') }} as add_to_carts,
-    {{ sum_int('checkouts') }} as checkouts
+    cast(coalesce(sum(views), 0) as int64) as views,
+    cast(coalesce(sum(add_to_carts), 0) as int64) as add_to_carts,
+    cast(coalesce(sum(checkouts), 0) as int64) as checkouts
 from counted
 group by 1, 2, 3, 4, 5

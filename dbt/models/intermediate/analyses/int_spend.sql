@@ -56,7 +56,7 @@ met as (
 
 dollars as (
     select property_id, event_date, max(usd_rate) as usd_rate
-    from {{ ref('int_ga4__amounts') }}
+    from {{ ref('int_amounts') }}
     where event_date {{ window.writes }}
     group by property_id, event_date
 )

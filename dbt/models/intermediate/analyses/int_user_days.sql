@@ -67,9 +67,9 @@ select
     {{ first_of('is_return', 'activity_number') }} as is_return,
     max(is_bot) as is_bot,
     max(is_internal) as is_internal,
-    {{ count_if('is_session_start') }} as sessions,
+    count(if(is_session_start, 1, null)) as sessions,
     -- Mostly null, which BigQuery reads free of charge.
-    nullif({{ sum_int('transactions') }}, 0) as transactions,
+    nullif(cast(coalesce(sum(transactions), 0) as int64), 0) as transactions,
     if(sum(transactions) = 0, null, {{ sum_money('revenue_usd') }}) as revenue_usd,
     if(sum(transactions) = 0, null, {{ sum_money('revenue_base') }}) as revenue_base
 from numbered

@@ -5,12 +5,12 @@
 select
     'default' as property_id,
     inserted_date,
-    {{ sum_int('source_copies') }} as source_rows,
-    {{ sum_int('source_copies - 1') }} as duplicate_rows,
+    cast(coalesce(sum(source_copies), 0) as int64) as source_rows,
+    cast(coalesce(sum(source_copies - 1), 0) as int64) as duplicate_rows,
     count(excluded_reason) as excluded_rows,
-    {{ count_if("excluded_reason = 'absurd_date'") }} as absurd_date_rows,
-    {{ count_if('excluded_reason is null') }} as versions,
-    {{ count_if('excluded_reason is null and is_malformed') }} as malformed_payloads
+    count(if(excluded_reason = 'absurd_date', 1, null)) as absurd_date_rows,
+    count(if(excluded_reason is null, 1, null)) as versions,
+    count(if(excluded_reason is null and is_malformed, 1, null)) as malformed_payloads
 from {{ ref('stg_telemetry__versions') }}
 where inserted_date {{ window.reads }}
 group by inserted_date

@@ -14,7 +14,7 @@ select
     min(created_date) as first_seen_date,
     max(created_date) as last_seen_date,
     count(*) as active_days,
-    {{ sum_int('records') }} as records
+    cast(coalesce(sum(records), 0) as int64) as records
     {%- for column in metric_columns(['last']) %},
     {{ last_of(column.name, day_number('created_date')) }} as {{ column.name }}
     {%- endfor %}

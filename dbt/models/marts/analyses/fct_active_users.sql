@@ -17,7 +17,7 @@ activity as (
         case period
             when 'day' then activity_date
             when 'week' then {{ week_start('activity_date') }}
-            when 'month' then {{ month_start('activity_date') }}
+            when 'month' then {{ plus_days('activity_date', '1 - extract(day from activity_date)') }}
         end as period_start,
         activity_date,
         user_key,
@@ -38,7 +38,7 @@ select
     count(distinct if(is_new_user, user_key, null)) as new_users,
     count(distinct if(is_external, user_key, null)) as external_users,
     count(distinct if(is_external and is_new_user, user_key, null)) as external_new_users,
-    {{ sum_int('sessions') }} as sessions
+    cast(coalesce(sum(sessions), 0) as int64) as sessions
 from activity
 where period_start {{ window.writes }}
 group by property_id, period, period_start

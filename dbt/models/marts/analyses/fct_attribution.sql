@@ -85,7 +85,7 @@ touches as (
     {%- if not rules.credit_direct %}
     where true
     qualify sessions.channel is distinct from 'Direct'
-        or {{ count_if("sessions.channel != 'Direct'") }} over (partition by conversions.event_key) = 0
+        or count(if(sessions.channel != 'Direct', 1, null)) over (partition by conversions.event_key) = 0
     {%- endif %}
 ),
 

@@ -40,8 +40,8 @@ select
     if(count(cost_base) = 0, null, {{ sum_exact('if(has_sessions, 0, cost_base)') }}) as unmatched_cost_base,
     cast(sum(clicks) as int64) as clicks,
     cast(sum(impressions) as int64) as impressions,
-    {{ sum_int('sessions') }} as sessions,
-    {{ sum_int('transactions') }} as transactions
+    cast(coalesce(sum(sessions), 0) as int64) as sessions,
+    cast(coalesce(sum(transactions), 0) as int64) as transactions
     {%- for name in campaign_revenues() %},
     {{ sum_money(name) }} as {{ name }}
     {%- endfor %}

@@ -38,7 +38,7 @@ observed as (
         greatest(activity_week, cohort_week) as week_start,
         count(distinct if(is_active, user_number, null)) as users,
         count(distinct if(transactions > 0, user_number, null)) as buyers,
-        {{ sum_int('transactions') }} as transactions,
+        cast(coalesce(sum(transactions), 0) as int64) as transactions,
         {{ sum_money('revenue_usd') }} as revenue_usd,
         {{ sum_money('revenue_base') }} as revenue_base
     from user_days

@@ -50,11 +50,11 @@ select
     min(item_id) as item_id,
     min(item_name) as item_name,
     min(item_category) as item_category,
-    {{ sum_int('views') }} as views,
-    {{ sum_int('add_to_carts') }} as add_to_carts,
-    {{ sum_int('checkouts') }} as checkouts,
+    cast(coalesce(sum(views), 0) as int64) as views,
+    cast(coalesce(sum(add_to_carts), 0) as int64) as add_to_carts,
+    cast(coalesce(sum(checkouts), 0) as int64) as checkouts,
     count(distinct purchase_key) as purchases,
-    {{ sum_int('quantity') }} as quantity
+    cast(coalesce(sum(quantity), 0) as int64) as quantity
     {%- for name in ['revenue_usd', 'refund_usd', 'revenue_base', 'refund_base'] %},
     {{ sum_money(name) }} as {{ name }}
     {%- endfor %}

@@ -33,12 +33,12 @@ select
     country,
     is_bot,
     is_internal,
-    {{ count_if('is_session') }} as sessions,
-    {{ count_if('is_engaged') }} as engaged_sessions,
-    {{ count_if('is_new_user') }} as new_user_sessions,
-    {{ sum_int('pageviews') }} as pageviews,
-    {{ sum_int('conversions') }} as conversions,
-    {{ sum_int('transactions') }} as transactions
+    count(if(is_session, 1, null)) as sessions,
+    count(if(is_engaged, 1, null)) as engaged_sessions,
+    count(if(is_new_user, 1, null)) as new_user_sessions,
+    cast(coalesce(sum(pageviews), 0) as int64) as pageviews,
+    cast(coalesce(sum(conversions), 0) as int64) as conversions,
+    cast(coalesce(sum(transactions), 0) as int64) as transactions
     {%- for name in ['revenue_usd', 'refund_usd', 'revenue_base', 'refund_base'] %},
     {{ sum_money(name) }} as {{ name }}
     {%- endfor %}

@@ -11,8 +11,8 @@ select
     device_id,
     min(first_seen_date) as first_seen_date,
     max(last_seen_date) as last_seen_date,
-    {{ sum_int('active_days') }} as active_days,
-    {{ sum_int('records') }} as records
+    cast(coalesce(sum(active_days), 0) as int64) as active_days,
+    cast(coalesce(sum(records), 0) as int64) as records
     {%- for column in metric_columns(['last']) %},
     {{ last_of(column.name, day_number('last_seen_date')) }} as {{ column.name }}
     {%- endfor %}

@@ -26,11 +26,18 @@ select
     device_id,
     created_date,
     count(*) as records,
-    {{ count_if('is_malformed') }} as malformed_records,
+    count(if(is_malformed, 1, null)) as malformed_records,
     min(created_at) as first_record_at,
     max(created_at) as last_record_at
     {%- for column in metric_columns(['min', 'max', 'avg', 'last']) %},
-    {{ statistic_of(column.statistic, 'metric_' ~ column.metric, 'record_number') }} as {{ column.name }}
+    {%- set value = 'metric_' ~ column.metric %}
+    {%- if column.statistic == 'last' %}
+    {{ last_of(value, 'record_number') }} as {{ column.name }}
+    {%- elif column.statistic == 'avg' %}
+    {{ sum_exact(value) }} / nullif(count({{ to_decimal(value) }}), 0) as {{ column.name }}
+    {%- else %}
+    {{ column.statistic }}({{ value }}) as {{ column.name }}
+    {%- endif %}
     {%- endfor %}
 from readings
 group by device_id, created_date

@@ -8,117 +8,15 @@
 {% set window = date_window('event_date', earlier=late, later=early + (late + early) + 1) %}
 {% set is_purchase = is_one_of('event_name', setting('purchase_events')) %}
 
-with arrived as (
-    {{ all_arrivals(window) }}
-),
-
-dated as (
-    select
-        *,
-        case
-            when event_timestamp not between 0 and 200000000000000000 then null
-            {%- for id, rule in rules | dictsort %}
-            when property_id = {{ text(id) }} then {{ local_date(from_micros('event_timestamp'), rule.timezone) }}
-            {%- endfor %}
-        end as own_date,
-        {{ by_property(rules, 'max_days_late') }} as days_late,
-        {{ by_property(rules, 'max_days_early') }} as days_early,
-        {{ url_host('raw_location') }} as page_hostname,
-        -- Of copies that were collected at one moment, the same one wins in every build.
-        {{ hash_key(
-            ['property_id', 'arrival_date', params_text('event_params', sort=false)] + arrival_columns() | list
-        ) }} as row_hash
-    from arrived
-),
-
-screened as (
-    select
-        *,
-        case
-            when own_date is null then 'no_time'
-            when own_date < arrival_date - days_late then 'too_late'
-            when own_date > arrival_date + days_early then 'too_early'
-        end as set_aside_as
-    from dated
-),
-
-judged as (
-    select
-        *,
-        if(set_aside_as is null, own_date, arrival_date) as event_date,
-        case
-            when set_aside_as is not null then set_aside_as
-            when lag(arrival_date) over copies >= arrival_date - (days_late + days_early) then 'duplicate'
-            when {{ is_one_of('event_name', setting('exclude_events')) }}
-                or {{ is_one_of('page_hostname', setting('exclude_hostnames')) }} then 'excluded'
-        end as left_out,
-        -- The first device that arrived under the same session id, after its day of arrival.
-        min(if(
-            set_aside_as is null and user_pseudo_id != tracker_session_id,
-            cast(arrival_date as string) || user_pseudo_id,
-            null
-        )) over its_session as first_device
-    from screened
-    window
-        copies as (
-            partition by copy_key, set_aside_as is null order by arrival_date, coalesce(collected_timestamp, 0), row_hash
-        ),
-        its_session as (
-            partition by property_id, coalesce(tracker_session_id, row_hash)
-            order by {{ day_number('coalesce(own_date, arrival_date)') }} range between 1 preceding and 1 following
-        )
-),
-
--- Until a visitor consents, their session stands in for their device. Then those events are the device's too.
-consented as (
-    select
-        * replace (
-            if(
-                user_pseudo_id = tracker_session_id
-                and cast(substr(first_device, 1, 10) as date) <= {{ plus_days('event_date', 'days_late') }},
-                substr(first_device, 11),
-                user_pseudo_id
-            ) as user_pseudo_id
-        )
-    from judged
-),
-
--- The pings or summaries of one view belong together, and so do an order and its items.
-grouped as (
-    select
-        *,
-        lag(event_date) over its_group as previous_date,
-        lag(heartbeat_number) over its_group as previous_heartbeat,
-        lag(if(event_name = 'screen_end', null, foreground_msec)) over its_group as previous_foreground_msec,
-        string_agg(order_item_json, {{ text('\n') }}) over (
-            its_group rows between unbounded preceding and unbounded following
-        ) as order_items
-    from consented
-    window its_group as (
-        partition by
-            case
-                when left_out is not null then row_hash
-                when heartbeat_number is not null then {{ joined_text([
-                    'property_id', 'user_pseudo_id', 'tracker_session_id', 'coalesce(page_view_id, raw_location)',
-                ]) }}
-                when foreground_msec is not null
-                    then {{ joined_text(['property_id', 'user_pseudo_id', 'coalesce(page_view_id, screen_name)']) }}
-                when transaction_id is not null then {{ joined_text(['property_id', 'event_date', 'transaction_id']) }}
-                else row_hash
-            end
-        order by event_date, heartbeat_number, event_timestamp, row_hash
-    )
-),
-
-parsed as (
+with parsed as (
     select
         *,
         {{ url_query('raw_location') }} as raw_query,
-        {{ fragment_query('raw_location') if setting('tags_in_fragment') else 'cast(null as string)' }} as raw_fragment,
+        {{ fragment_query('raw_location') }} as raw_fragment,
         if(has_internal_referrer, null, {{ url_host('raw_referrer') }}) as referrer_host,
         coalesce(items_json, if({{ is_purchase }}, '[' || {{ distinct_lines('order_items') }} || ']', null)) as all_items,
         {{ params_from_json('cast(null as string)') }} as user_properties
-    from grouped
+    from {{ ref('base_arrivals__devices') }}
     where event_date {{ window.writes }}
 ),
 
@@ -136,15 +34,10 @@ tagged as (
 
 select
     if(left_out is null, {{ hash_key(['copy_key', 'event_date']) }}, null) as event_key,
-    property_id,
-    event_date,
-    arrival_date,
-    left_out,
+    property_id, event_date, arrival_date, left_out,
 
     -- event
-    event_id,
-    event_name,
-    event_timestamp,
+    event_id, event_name, event_timestamp,
     {{ from_micros('event_timestamp') }} as event_at,
     case
         when foreground_msec not between 0 and 86400000 then null
@@ -161,11 +54,7 @@ select
     {{ get_param_string('traffic_type') }} as traffic_type,
 
     -- identity
-    stream_id,
-    platform,
-    user_id,
-    user_pseudo_id,
-    tracker_session_id,
+    stream_id, platform, user_id, user_pseudo_id, tracker_session_id,
     session_number as ga_session_number,
     {{ session_gap_seconds(rules, 'tracker_session_id') }} as session_gap_seconds,
 
@@ -174,8 +63,7 @@ select
     {{ strip_query_params('raw_location', setting('strip_url_params')) }} as page_location,
     {{ strip_query_params('raw_referrer', setting('strip_url_params')) }} as page_referrer,
     page_hostname,
-    {{ url_path('raw_location') }}
-        {{- ' || ' ~ fragment_route('raw_location') if setting('routes_in_fragment') }} as page_path,
+    {{ page_path('raw_location') }} as page_path,
     page_title,
     screen_name,
 
@@ -188,14 +76,7 @@ select
     referrer_host as referrer_hostname,
 
     -- device and place
-    coalesce(is_marked_bot or {{ is_bot_useragent() }}, false) as is_marked_bot,
-    {%- for field in ['device_category', 'operating_system', 'browser'] %}
-    coalesce({{ field }}, {{ from_useragent(field) }}) as {{ field }},
-    {%- endfor %}
-    device_language,
-    country,
-    region,
-    city,
+    is_marked_bot, device_category, operating_system, browser, device_language, country, region, city,
 
     -- ecommerce
     transaction_id,
@@ -211,8 +92,6 @@ select
     tax_value_usd,
 
     -- kept whole, for later models
-    event_params,
-    user_properties,
-    items
+    event_params, user_properties, items
     {{ extract_custom_columns() }}
 from tagged

@@ -43,7 +43,7 @@ models:
       - name: ga_session_number
         description: '{{ doc("ga_session_number") }}'
       - name: session_gap_seconds
-        description: The pause that ends its session. Null where the tracker's id decides.
+        description: '{{ doc("session_gap_seconds") }}'
       - name: page_view_id
         description: The page view that the event belongs to.
       - name: page_location
@@ -69,13 +69,13 @@ models:
       - name: utm_content
         description: The content that the pipeline found, else the one in the URL.
       - name: click_id_param
-        description: The name of the first of click_ids that the event carries, such as gclid.
+        description: '{{ doc("click_id_param") }}'
       - name: gclid
         description: The id of the Google Ads click.
       - name: referrer_hostname
         description: The referrer's host. Null for one that the pipeline found to be your own.
       - name: is_marked_bot
-        description: Whether the source marks it as a bot's.
+        description: '{{ doc("is_marked_bot") }}'
       - name: device_category
         description: '{{ doc("device_category") }}'
       - name: operating_system
@@ -83,7 +83,7 @@ models:
       - name: browser
         description: '{{ doc("browser") }}'
       - name: device_language
-        description: The device's language.
+        description: '{{ doc("device_language") }}'
       - name: country
         description: '{{ doc("country") }}'
       - name: region

@@ -83,7 +83,9 @@ select
 
     -- ecommerce
     {{ known_id('order_id') }} as transaction_id,
-    coalesce(currency, if(event_value is null, null, {{ currency_in('value') }})) as currency,
+    -- An amount may hold a sign or a code that names its currency.
+    coalesce(currency, if(event_value is null, null, {{ regex_extract('value', '((?:US|CA|A|R)?\\$|[€£₹]|[A-Z]{3})') }}))
+        as currency,
     event_value,
     items as items_json
 from parsed

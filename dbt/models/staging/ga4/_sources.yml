@@ -1,6 +1,6 @@
 sources:
   - name: ga4
-    description: The GA4 and Firebase export. Only stg_ga4__events reads its columns.
+    description: The GA4 and Firebase export. Only base_ga4__rows reads its columns.
     database: "{{ env_var('LATEHITS_DBT_EXPORT_PROJECT', target.database) }}"
     schema: "{{ env_var('LATEHITS_DBT_EXPORT_DATASET', 'analytics') }}"
     tables:

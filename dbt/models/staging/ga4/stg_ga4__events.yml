@@ -1,6 +1,6 @@
 models:
   - name: stg_ga4__events
-    description: One row per event, renamed, typed and deduplicated. The only reader of the export.
+    description: One row per event, renamed, typed and deduplicated.
     config:
       meta:
         erasure: {pipeline: ga4, user: user_id, device: user_pseudo_id, counted_in: shard_excluded_rows}
@@ -22,11 +22,11 @@ models:
       - name: event_at
         description: '{{ doc("event_at") }}'
       - name: batch_page_id
-        description: Number of the page within the visit. Null before July 2024.
+        description: '{{ doc("batch_page_id") }}'
       - name: batch_ordering_id
-        description: Number of the network request within the page. Null before July 2024.
+        description: '{{ doc("batch_ordering_id") }}'
       - name: batch_event_index
-        description: Position of the event within its request. Null before July 2024.
+        description: '{{ doc("batch_event_index") }}'
       - name: engagement_time_msec
         description: '{{ doc("engagement_time_msec") }} Null if negative or over 24 hours.'
       - name: event_value
@@ -34,7 +34,7 @@ models:
       - name: event_value_usd
         description: '{{ doc("event_value_usd") }}'
       - name: traffic_type
-        description: The `traffic_type` param, which GA4's internal traffic rules set.
+        description: '{{ doc("traffic_type") }}'
       - name: stream_id
         description: '{{ doc("stream_id") }}'
       - name: platform
@@ -48,7 +48,7 @@ models:
       - name: ga_session_number
         description: '{{ doc("ga_session_number") }}'
       - name: session_engaged
-        description: GA4's own mark of an engaged session.
+        description: '{{ doc("session_engaged") }}'
       - name: is_active_user
         description: Whether GA4 saw the user as active that day. Null before July 2023.
       - name: user_first_touch_at
@@ -68,37 +68,37 @@ models:
       - name: screen_class
         description: '{{ doc("screen_class") }}'
       - name: collected_source
-        description: The source in collected_traffic_source. Null before mid-2023.
+        description: '{{ doc("collected_source") }}'
       - name: collected_medium
-        description: The medium in collected_traffic_source. Null before mid-2023.
+        description: '{{ doc("collected_medium") }}'
       - name: collected_campaign
-        description: The campaign in collected_traffic_source. Null before mid-2023.
+        description: '{{ doc("collected_campaign") }}'
       - name: collected_term
-        description: The term in collected_traffic_source. Null before mid-2023.
+        description: '{{ doc("collected_term") }}'
       - name: collected_content
-        description: The content in collected_traffic_source. Null before mid-2023.
+        description: '{{ doc("collected_content") }}'
       - name: param_source
-        description: The source in the event params.
+        description: '{{ doc("param_source") }}'
       - name: param_medium
-        description: The medium in the event params.
+        description: '{{ doc("param_medium") }}'
       - name: param_campaign
-        description: The campaign in the event params.
+        description: '{{ doc("param_campaign") }}'
       - name: param_term
-        description: The term in the event params.
+        description: '{{ doc("param_term") }}'
       - name: param_content
-        description: The content in the event params.
+        description: '{{ doc("param_content") }}'
       - name: utm_source
-        description: The source in the URL's UTM parameters, decoded.
+        description: '{{ doc("utm_source") }}'
       - name: utm_medium
-        description: The medium in the URL's UTM parameters, decoded.
+        description: '{{ doc("utm_medium") }}'
       - name: utm_campaign
-        description: The campaign in the URL's UTM parameters, decoded.
+        description: '{{ doc("utm_campaign") }}'
       - name: utm_term
-        description: The term in the URL's UTM parameters, decoded.
+        description: '{{ doc("utm_term") }}'
       - name: utm_content
-        description: The content in the URL's UTM parameters, decoded.
+        description: '{{ doc("utm_content") }}'
       - name: click_id_param
-        description: The name of the first of click_ids that the event carries, such as gclid.
+        description: '{{ doc("click_id_param") }}'
       - name: gclid
         description: '{{ doc("gclid") }}'
       - name: first_user_source
@@ -118,11 +118,11 @@ models:
       - name: device_category
         description: '{{ doc("device_category") }}'
       - name: device_brand
-        description: The device's maker.
+        description: '{{ doc("device_brand") }}'
       - name: device_model
-        description: The device's model.
+        description: '{{ doc("device_model") }}'
       - name: device_language
-        description: The device's language.
+        description: '{{ doc("device_language") }}'
       - name: operating_system
         description: '{{ doc("operating_system") }}'
       - name: operating_system_version
@@ -130,7 +130,7 @@ models:
       - name: browser
         description: '{{ doc("browser") }}'
       - name: browser_version
-        description: The browser's version.
+        description: '{{ doc("browser_version") }}'
       - name: continent
         description: The continent, by IP address.
       - name: country
@@ -174,17 +174,17 @@ models:
       - name: tax_value_usd
         description: '{{ doc("tax_value_usd") }}'
       - name: event_params
-        description: The event's params, as exported. Read them with the get_param macros.
+        description: '{{ doc("event_params") }}'
       - name: user_properties
-        description: The user properties, as exported. Read them with the get_param macros.
+        description: '{{ doc("user_properties") }}'
       - name: items
         description: '{{ doc("items") }}'
       - name: copy_key
         description: The key that the event would have with its items sorted, where that differs. Copies are found by it.
       - name: referrer_hostname
-        description: The referrer's host. Null where the tag set `ignore_referrer`.
+        description: '{{ doc("referrer_hostname") }}'
       - name: is_after_session
-        description: Whether it has no page or screen, and came over a day after the time that its session id gives.
+        description: '{{ doc("is_after_session") }}'
       - name: source_copies
         description: How many rows of the shard were this event. All but one were dropped.
       - name: shard_rows

@@ -9,9 +9,13 @@
 with arrived as (
     {%- if records and not telemetry_settings().append_only %}
     {{ reads_all_history('A corrected record may be stored under any date.') }}
-    select usable.inserted_date, usable.created_date, {{ located_date('stored.locator') }} as stored_date
+    -- stg_telemetry__records says what a locator holds.
+    select
+        usable.inserted_date,
+        usable.created_date,
+        {{ plus_days("date '1970-01-01'", 'stored.locator & 65535') }} as stored_date
     from {{ usable_versions(window.reads) }} as usable
-    left join {{ records }} as stored on {{ located_hash('stored.locator') }} = {{ key_hash('usable.primary_key') }}
+    left join {{ records }} as stored on (stored.locator >> 16) = ({{ hash_number(['usable.primary_key']) }} >> 13)
     {%- else %}
     select inserted_date, created_date, created_date as stored_date from {{ usable_versions(window.reads) }} as usable
     {%- endif %}

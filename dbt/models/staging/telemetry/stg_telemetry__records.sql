@@ -35,5 +35,8 @@ newest as (
 
 select
     {{ columns }},
-    {{ locator('primary_key', 'created_date') }} as locator
+    -- A correction does not say where its record is stored, so every run looks for its keys in all history. This lets
+    -- that search read one 8-byte column: 47 bits of the key's hash, then 16 of the record's date. Keys that share
+    -- a hash cost the merge one more partition, and nothing else.
+    (({{ hash_number(['primary_key']) }} >> 13) << 16) + {{ day_number('created_date') }} as locator
 from newest
