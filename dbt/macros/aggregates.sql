@@ -1,11 +1,3 @@
-{% macro count_if(condition) -%}
-  count(if({{ condition }}, 1, null))
-{%- endmacro %}
-
-{% macro sum_int(expression) -%}
-  cast(coalesce(sum({{ expression }}), 0) as int64)
-{%- endmacro %}
-
 {# A sum of floats depends on the order of its rows, so two builds would differ. Decimals do not. #}
 {% macro sum_exact(expression) -%}
   cast(coalesce(sum({{ latehits.to_decimal(expression) }}), 0) as {{ latehits.sql_type('float64') }})

@@ -108,7 +108,8 @@ select
         when session_gap_seconds is not null
             then if(is_unattended, null, {{ joined_text(['property_id', 'session_scope', 'user_pseudo_id']) }})
         when ga_session_id is not null or tracker_session_id is not null then {{ joined_text([
-            'property_id', 'session_scope', 'user_pseudo_id', 'coalesce(cast(ga_session_id as string), tracker_session_id)',
+            'property_id', 'session_scope', 'user_pseudo_id',
+            'coalesce(cast(ga_session_id as string), tracker_session_id)',
         ]) }}
     end as visit_id,
     coalesce(array_length(items), 0) as item_count,

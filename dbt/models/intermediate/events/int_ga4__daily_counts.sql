@@ -49,7 +49,8 @@ counted as (
             as excluded_rows,
         coalesce(max(shard_set_aside_rows), count(if(left_out not in ('duplicate', 'excluded'), 1, null)))
             as set_aside_rows,
-        cast(coalesce(sum(source_copies - 1), 0) as int64) + count(if(left_out = 'duplicate', 1, null)) as duplicate_rows,
+        cast(coalesce(sum(source_copies - 1), 0) as int64) + count(if(left_out = 'duplicate', 1, null))
+            as duplicate_rows,
         count(if(is_event, 1, null)) as events,
         count(if(is_event and user_pseudo_id is null, 1, null)) as events_without_device,
         count(if(is_event and user_pseudo_id is not null and lacks_session, 1, null)) as events_without_session,

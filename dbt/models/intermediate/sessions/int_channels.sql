@@ -11,7 +11,8 @@ categorized as (
         touch.is_from_referrer and source_category = 'search' and strpos(listed_source, '.') = 0 as _is_search,
         -- The last-click record is set when a session starts, so only a landing's click can be the one it describes.
         touch.is_google_ads_landing and {{ matches_rule({
-            'touch.source': 'google.*|adwords|youtube.*', 'last_click_source': 'google', 'last_click_medium': paid_mediums(),
+            'touch.source': 'google.*|adwords|youtube.*',
+            'last_click_source': 'google', 'last_click_medium': paid_mediums(),
         }) }} as is_recorded_ad
     from listed
 ),

@@ -75,7 +75,8 @@ paths as (
             event_timestamp + (ascii(letter) - ascii('a')) * case funnel
                 -- In any order, the tolerance is longer than a session lasts.
                 {%- for funnel in funnels %}
-                {%- set seconds = 10 ** 7 if funnel.get('order') == 'any' else funnel.get('tolerance_seconds', usual_tolerance) %}
+                {%- set seconds = 10 ** 7 if funnel.get('order') == 'any'
+                    else funnel.get('tolerance_seconds', usual_tolerance) %}
                 when {{ text(funnel.name) }} then cast({{ (seconds * 10 ** 6) | int }} as int64)
                 {%- endfor %}
             end,

@@ -36,7 +36,9 @@ select
     {%- endfor %}
 
     -- Each measure, and its part that is a bot's or internal.
-    {%- for measure in ['sessions', 'engaged_sessions', 'new_user_sessions', 'pageviews', 'conversions', 'transactions'] %}
+    {%- for measure in [
+        'sessions', 'engaged_sessions', 'new_user_sessions', 'pageviews', 'conversions', 'transactions',
+    ] %}
     cast(coalesce(sum({{ measure }}), 0) as int64) as {{ measure }},
     cast(coalesce(sum(if(is_bot or is_internal, {{ measure }}, 0)), 0) as int64) as flagged_{{ measure }},
     {%- endfor %}

@@ -84,8 +84,10 @@ select
     -- ecommerce
     {{ known_id('order_id') }} as transaction_id,
     -- An amount may hold a sign or a code that names its currency.
-    coalesce(currency, if(event_value is null, null, {{ regex_extract('value', '((?:US|CA|A|R)?\\$|[€£₹]|[A-Z]{3})') }}))
-        as currency,
+    coalesce(
+        currency,
+        if(event_value is null, null, {{ regex_extract('value', '((?:US|CA|A|R)?\\$|[€£₹]|[A-Z]{3})') }})
+    ) as currency,
     event_value,
     items as items_json
 from parsed
