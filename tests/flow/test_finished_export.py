@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+import yaml
 
 from latehits.alerts.notices import all_open, missing_days
 from latehits.errors import BadInput
@@ -10,7 +11,9 @@ from latehits.report.operations import operations
 from latehits.report.words import verdict
 from latehits.run.status import Health, PropertyStatus
 from latehits.settings import Freshness
+from tests.cli.calling import latehits
 from tests.flow.drawn import drawn, march, span, state, timeline
+from tests.models.building import modelled, values
 from tests.support.events import page_view, write_shard
 from tests.support.site import Site
 from tests.support.small import Small, day
@@ -75,6 +78,14 @@ def test_the_setting_hides_later_shards_and_cannot_precede_the_start(tmp_path):
     for each in span(1, 2):
         write_shard(site.export, each, [page_view(f"{each} 10:00")])
     assert list(site.pipeline().list_events()[0].shards) == [march(1)]
+    [source] = yaml.safe_load(latehits("sources", "--config", site.config).out)["sources"]
+    assert source["tables"][0]["config"] == {"freshness": None}
     site.configure(ga4={"properties": [{"start_date": march(2), "end_date": march(1)}]})
     with pytest.raises(BadInput, match="end_date, 2024-03-01, is before start_date"):
         site.pipeline()
+
+
+def test_dbt_by_hand_stops_at_the_end_too(tmp_path):
+    rows = [page_view(f"{each} 10:00") for each in span(1, 3)]
+    models = modelled(tmp_path, rows, ga4={"properties": [{"end_date": march(2)}]})
+    assert sorted(values(models, "select event_date from stg_ga4__events")) == list(span(1, 2))
