@@ -5,7 +5,9 @@ from types import SimpleNamespace
 
 import yaml
 
-_PROJECT = yaml.safe_load((Path(__file__).parents[2] / "dbt/dbt_project.yml").read_bytes())
+_PROJECT = yaml.safe_load(
+    (Path(__file__).resolve().parents[2] / "dbt/dbt_project.yml").read_bytes()
+)
 _DEFAULTS = _PROJECT["vars"]["latehits_defaults"]
 _QUERY = "select 1 as one"
 _DATES = "between date '2024-01-01' and date '2024-01-02'"
