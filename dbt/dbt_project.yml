@@ -26,11 +26,13 @@ models:
       sessions: {+tags: [ga4]}
       commerce: {+tags: [ga4]}
       analyses: {+tags: [ga4, analyses]}
+      tracking: {+tags: [ga4, tracking]}
     marts:
       +contract: {enforced: true}
       +persist_docs: {relation: true, columns: true}
       core: {+tags: [ga4]}
       analyses: {+tags: [ga4, analyses]}
+      tracking: {+tags: [ga4, tracking]}
     metrics:
       +tags: [ga4]
     custom:
@@ -58,7 +60,7 @@ vars:
     properties: [{id: default}]
     marts:
       {attribution: true, funnels: true, traffic: true, active_users: true, cohorts: true, items: true, campaigns: true,
-       metrics: true, user_exports: false}
+       metrics: true, tracking: true, user_exports: false}
     attribution: {days: 30, half_life_days: 7, credit_direct: false}
     funnels:
       - name: checkout
@@ -122,6 +124,8 @@ vars:
     exclude_events: []
     exclude_hostnames: []
     custom_columns: []
+    tracking_plan: []
+    unwatched_names: [gclid, gclsrc, dclid, srsltid, campaign_id, term, content, coupon, debug_mode]
     thresholds:
       min_events: 100
       collapse_ratio: 0.5

@@ -27,6 +27,8 @@ setting = _DEFAULTS.get
 no_rows = no_user_shard = with_unnamed_rows = _giving(_QUERY)
 union_spend_lines = union_queried_shards = union_user_shards = union_rate_lines = _giving("")
 numbers_to = _giving("unnest([0]) as number")
+elements_of = _giving("unnest([0]) as element")
+unnest_params = tracking_plan_lines = _giving(_QUERY)
 custom_columns = metric_columns = _giving([])
 deduplicate = merge_copies = unnest_items = _giving(_QUERY)
 with_source_category = with_counts = shard_sizes = _giving(_QUERY)

@@ -1,7 +1,7 @@
 """Days and ranges of days, as plain values."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -113,3 +113,11 @@ def in_words(days: Iterable[date]) -> str:
     if len(ranges) < 4:
         return ", ".join(map(str, ranges)) or "no date"
     return f"{sum(map(len, ranges)):,} days from {ranges[0].start} to {ranges[-1].end}"
+
+
+def first_of_spell(day: date, days: Collection[date], longest_pause: int = 3) -> date:
+    """Goes back from `day` through `days`, over pauses of up to so many days."""
+    for each in sorted(days, reverse=True):
+        if 0 < (day - each).days <= longest_pause + 1:
+            day = each
+    return day

@@ -205,6 +205,8 @@ class Check(Record):
     failing_rows: int
     stored_in: str | None
     run_id: str
+    # Why, the likeliest first: what is broken, or else nothing, and the same in words.
+    findings: list[list[str]] = field(default_factory=list, hash=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from latehits.dates import ONE_DAY, DateRange
 from latehits.errors import BadInput, LatehitsError
-from latehits.facts import Load, Publication, WrittenTable
+from latehits.facts import Check, Load, Publication, WrittenTable
 from latehits.ledger.migrations import upgrade
 from latehits.ledger.store import Ledger
 from latehits.plan.graph import Graph, Model
@@ -46,6 +46,8 @@ class Pipeline:
     counts_model: str | None = None
     # What follows a `latehits` command to aim it at this pipeline. None if only Airflow runs it.
     cli_options: str | None = None
+    # Gives failing checks their findings, from the published tables.
+    explain: Callable[[Warehouse, State, Sequence[Check]], Sequence[Check]] | None = None
     # Builds models and runs tests, as `runner.build` does.
     build: Callable[..., Outcome] = _with_dbt
 

@@ -182,7 +182,8 @@ def test_every_model_is_compared_on_rows_and_partitioned_unless_it_says_why(twin
         if not built.get(name, table.rows) and "custom" not in model.groups:
             without_rows.append(name)
         assert table.partition_column == (None if table.view_query else model.date_column)
-    assert without_rows == []
+    # A break takes a week of history. tests/tracking/test_bigquery.py compares those.
+    assert without_rows == ["fct_tracking_breaks"]
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,8 @@ def test_every_model_and_every_column_is_documented(site):
 def test_the_definitions_page_names_every_table_setting_and_alarm(site):
     defaults = yaml.safe_load((DBT / "dbt_project.yml").read_text())["vars"]["latehits_defaults"]
     names = {*site.names(), *site.alarms(), *defaults, *defaults["thresholds"]} - {"properties"}
-    page = "".join((DBT.parent / "docs" / n).read_text() for n in ("definitions.md", "marts.md"))
+    pages = ("definitions.md", "marts.md", "tracking.md")
+    page = "".join((DBT.parent / "docs" / each).read_text() for each in pages)
     assert {name for name in names if name not in page} == set()
 
 

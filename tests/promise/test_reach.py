@@ -78,4 +78,5 @@ def test_no_reach_can_be_a_day_shorter(after_late_day):
 
     unnoticed = [each for each in reaches if each[0] not in after_late_day(shrunk(*each))]
     # Only a month's 31st day is that far from its row, and these days hold none.
-    assert unnoticed == [("fct_active_users", "earlier")]
+    # Nor do they span nine weeks, as those of tests/tracking/test_breaks.py do.
+    assert set(unnoticed) == {("fct_active_users", "earlier"), ("int_tracking__rates", "later")}

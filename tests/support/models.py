@@ -12,6 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import duckdb
+import pyarrow as pa
 import yaml
 
 from latehits.builtin.feeds import feeds_of
@@ -93,16 +94,34 @@ class Models:
             for name, column in dated.items()
             if column and "kept_by" not in self._configs[name].get("meta", {})
             for of_day in [f"where {column} = '{day}' order by all"]
-            if self._fetch(f"{self._as_dbt}; from ({self._render_for(name, day)}\n) {of_day}")
+            if self._fetch(f"{self._as_dbt}; from ({self.sql_on(name, day)}\n) {of_day}")
             != self._fetch(f"{self._as_dbt}; from {name} {of_day}")
         ]
 
-    def _render_for(self, name, day):
+    def sql_on(self, name, day):
         self._only_day = day
         try:
             return self._render(name, self._paths[name])
         finally:
             self._only_day = None
+
+    def arrow(self, name):
+        """With times in UTC, as BigQuery has them."""
+        table = self._db.table(self._built(name)).to_arrow_table()
+        utc = pa.timestamp("us", "UTC")
+        fields = [f.with_type(utc) if pa.types.is_timestamp(f.type) else f for f in table.schema]
+        return table.cast(pa.schema(fields))
+
+    def bigquery_sql(self, name, dataset):
+        """Of a model whose parents are tables in that dataset."""
+        names = self._jinja.names
+        before = {key: names[key] for key in ("target", "adapter", "ref")}
+        adapter = SimpleNamespace(dispatch=lambda macro, _: names[f"bigquery__{macro}"])
+        names.update(target={"type": "bigquery"}, adapter=adapter, ref=f"{dataset}.{{}}".format)
+        try:
+            return self._render(name, self._paths[name])
+        finally:
+            names.update(before)
 
     def _fetch(self, sql):
         result = self._db.execute(sql)

@@ -96,3 +96,12 @@
 {% macro numbers_to(last, name) -%}
   {{ elements_of(('generate_array' if target.type == 'bigquery' else 'generate_series') ~ '(0, ' ~ last ~ ')', name) }}
 {%- endmacro %}
+
+{# A query with a row for each of a relation's `event_params`: its `columns`, and `param`. #}
+{% macro unnest_params(relation, columns) -%}
+  {%- if target.type == 'bigquery' -%}
+    select {{ columns | join(', ') }}, param from {{ relation }} cross join unnest(event_params) as param
+  {%- else -%}
+    select {{ columns | join(', ') }}, unnest(event_params) as param from {{ relation }}
+  {%- endif -%}
+{%- endmacro %}

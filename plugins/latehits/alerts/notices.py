@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from latehits.commands import reprocess_command, trigger_command
-from latehits.dates import DateRange, in_words, ranges_of
+from latehits.dates import DateRange, first_of_spell, in_words, ranges_of
 from latehits.facts import Attempt, Check
 from latehits.pipeline import Pipeline
 from latehits.plan.batches import healing_of
@@ -15,6 +15,8 @@ from latehits.plan.state import State
 from latehits.settings import Freshness
 from latehits.shards import fingerprint_of
 from latehits.timeline import Timeline
+
+_MOST_OTHER_FINDINGS = 4
 
 
 @dataclass(frozen=True)
@@ -83,20 +85,49 @@ def failures(pipeline: Pipeline, request: Request, attempt: Attempt) -> list[Not
     return list(found.values())
 
 
-def failed_checks(state: State, paging_run: str | None) -> dict[Check, Notice]:
-    """Only what a daily run has just found pages."""
-    return {
-        each: Notice(
-            cause=f"check/{each.test}/{each.property_id}/{each.day}",
-            level="page" if each.level == "page" and each.run_id == paging_run else "warn",
-            topic=f"The test {each.test} fails" + (each.property_id and f" for {each.property_id}"),
-            dates=DateRange(each.day, each.day),
-            advice=f"Failing rows: {each.stored_in or 'not stored'}. Loading goes on.",
-            details={"failing row count": f"{each.failing_rows:,}"},
-        )
-        for each in state.facts.of(Check)
-        if each.failing_rows and each.level != "block"
-    }
+def failed_checks(
+    state: State, paging_run: str | None = None, found_by: str | None = None
+) -> list[Notice]:
+    """One for each cause, or for those that a run has seen. Only what a daily run has seen pages.
+
+    Tags that break on one day are one cause for as long as they stay broken, whichever tests fail.
+    """
+    failing = [e for e in state.facts.of(Check) if e.failing_rows and e.level != "block"]
+    failing.sort(key=lambda each: (each.day, each.level != "page", each.test))
+    days: dict[tuple[str, str], set[date]] = defaultdict(set)
+    causes: dict[str, list[tuple[Check, str]]] = defaultdict(list)
+    for each in failing:
+        for subject, text in each.findings or [["", ""]]:
+            cause = f"check/{each.test}/{each.property_id}/{each.day}"
+            if subject:
+                (own := days[each.property_id, subject]).add(each.day)
+                cause = f"tracking/{each.property_id}/{first_of_spell(each.day, own)}"
+            causes[cause].append((each, text))
+    return [
+        _of_checks(cause, own, paging_run)
+        for cause, own in causes.items()
+        if found_by is None or any(each.run_id == found_by for each, _ in own)
+    ]
+
+
+def _of_checks(cause: str, own: list[tuple[Check, str]], paging_run: str | None) -> Notice:
+    checks = [each for each, _ in own]
+    is_page = any(each.level == "page" and each.run_id == paging_run for each in checks)
+    # What pages is told first, as it was last seen.
+    top = max(checks, key=lambda each: (each.level == "page", each.day))
+    finding, *others = dict.fromkeys(text for each, text in own if each.day == top.day)
+    if cause.startswith("tracking/"):
+        topic = f"Tracking of {top.property_id} is broken"
+        advice = f"{finding} `latehits explain {top.day}` has more."
+        details = {"failing tests": ", ".join(sorted({each.test for each in checks}))}
+        details |= {"also": " ".join(others[:_MOST_OTHER_FINDINGS])} if others else {}
+    else:
+        topic = f"The test {top.test} fails" + (top.property_id and f" for {top.property_id}")
+        advice = f"Failing rows: {top.stored_in or 'not stored'}. Loading goes on."
+        advice += finding and f" Top finding: {finding}"
+        details = {"failing row count": f"{top.failing_rows:,}"}
+    dates = DateRange.spanning([each.day for each in checks])
+    return Notice(cause, "page" if is_page else "warn", topic, dates, advice, details)
 
 
 def standing(pipeline: Pipeline, state: State) -> list[Notice]:
@@ -138,7 +169,7 @@ def all_open(pipeline: Pipeline, state: State) -> list[Notice]:
         for dates, fault in [*days, *((source.lookback, f) for f in source.undated_faults)]:
             if (cause := source.cause_of(fault)) not in known:
                 found.append(Notice(cause, "page", topic, dates, fault))
-    return [*found, *failed_checks(state, None).values(), *standing(pipeline, state)]
+    return [*found, *failed_checks(state), *standing(pipeline, state)]
 
 
 def digest_lines(notices: Iterable[Notice]) -> list[str]:

@@ -67,14 +67,14 @@ class OnCall:
         Raises `DeliveryError` if a page reached nobody, since the run is otherwise green.
         """
         self.page_failures(state, request, failed)
-        checks = notices.failed_checks(state, self.run_id if request.is_scheduled else None)
+        paging_run = self.run_id if request.is_scheduled else None
         standing = notices.standing(self.pipeline, state)
-        own = [notice for check, notice in checks.items() if check.run_id == self.run_id]
+        own = notices.failed_checks(state, paging_run, found_by=self.run_id)
         self._announce(own + (standing if request.is_scheduled else []))
 
         left = [attempt for each in state.unfinished.values() for attempt in each.attempts]
         crashes = {_crash(each.request) for each in left if each.status == "interrupted"}
-        alive = {each.cause for each in [*checks.values(), *standing]} | crashes
+        alive = {each.cause for each in [*notices.failed_checks(state), *standing]} | crashes
         alive |= {cause for each in [*left, *failed] for cause in each.causes}
         alive |= {
             t.cause_of(f) for t in state.events for f in [*t.faults.values(), *t.undated_faults]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from latehits.builtin.feeds import feed_names, feeds_of
 from latehits.builtin.streams import format_vars, stream_location, stream_property
 from latehits.errors import BadInput
+from latehits.explain.explanation import with_findings
 from latehits.pipeline import Pipeline
 from latehits.project.bundled import BundledProject, part_of
 from latehits.settings import Settings
@@ -58,6 +59,7 @@ def builtin_pipeline(
         part=partial(part_of, pipeline=name),
         counts_model=f"int_{name}__daily_counts",
         cli_options=cli_options.strip(),
+        explain=with_findings if name == "ga4" and settings.ga4.marts.tracking else None,
     )
 
 

@@ -225,11 +225,47 @@ def status(
 
 @app.command()
 @with_target
-def doctor(target: Target) -> None:
+def explain(
+    target: Target,
+    day: Annotated[str, typer.Argument(help="The day, as 2024-01-31 or 20240131.")],
+    metric: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="sessions, pageviews, conversions, transactions, revenue, events, or an event.",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+) -> None:
+    """Say what changed on a day, and where: broken tracking, real change or late data."""
+    from latehits.cli.explain import explain_day
+    from latehits.dates import parse_day
+
+    explain_day(target, parse_day(day), metric, as_json=as_json)
+
+
+@app.command()
+@with_target
+def tracking_plan(target: Target) -> None:
+    """Print a first tracking plan for the settings, from the events of the last days."""
+    from latehits.cli.explain import print_plan
+
+    print_plan(target)
+
+
+@app.command()
+@with_target
+def doctor(
+    target: Target,
+    advice: Annotated[
+        bool,
+        typer.Option("--advice", help="On BigQuery too, advise from the data. That is billed."),
+    ] = False,
+) -> None:
     """Check the settings, credentials, source and alerts, free of charge."""
     from latehits.cli.doctor.examination import run_doctor
 
-    run_doctor(target)
+    run_doctor(target, pays_for_advice=advice)
 
 
 @app.command()

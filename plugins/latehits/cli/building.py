@@ -94,8 +94,7 @@ def _carry_out(run: Run, way_on: Callable[[], str]) -> State:
         run.watch = progress.of
         state = run.carry_out()
     say(in_all(state, run.caller.id, run.pipeline.warehouse), "green")
-    checks = notices.failed_checks(state, None)
-    _warn([notice for check, notice in checks.items() if check.run_id == run.caller.id])
+    _warn(notices.failed_checks(state, found_by=run.caller.id))
     return state
 
 

@@ -13,6 +13,7 @@ from rich.table import Table
 
 from latehits.airflow.local import Api, LocalAirflow
 from latehits.cli.console import out, say, working
+from latehits.cli.explain import explain_day
 from latehits.cli.options import Target
 from latehits.cli.report import write_report
 from latehits.dates import ONE_DAY, DateRange
@@ -68,6 +69,8 @@ def run_demo(given: Target, folder: Path, *, data_only: bool, ui_port: int | Non
         _run_dags(airflow, folder, days, [given.name] if given.name else ["ga4", "telemetry"])
         if given.name != "telemetry":
             _show_channels(target.pipeline(), days)
+            say(f"A release broke a tag yesterday. `latehits explain {days.end}` says:")
+            explain_day(target, days.end, None, as_json=False)
         write_report(target, folder / "report.html")
 
 
@@ -89,7 +92,7 @@ def _write_settings(folder: Path) -> Path:
 def _generate(folder: Path, days: DateRange, as_of: date) -> None:
     """The data as it stood at the end of `as_of`."""
     with working("Generating data"):
-        write_export(folder / "export", days.start, days.end, as_of=as_of)
+        write_export(folder / "export", days.start, days.end, as_of=as_of, broken_on=days.end)
         write_spend(folder / "spend.csv", days.start, as_of)
         write_telemetry(folder / "telemetry", days.start, as_of)
 

@@ -32,12 +32,14 @@ def write_export(
     sessions_per_day: int = 150,
     seed: int = 1,
     as_of: date | None = None,
+    broken_on: date | None = None,
 ) -> list[Path]:
     """Write `events_YYYYMMDD.parquet` for each day, and return the files that changed.
 
     A shard depends on the seed, its day and the size, never on the range. A session has about ten
     events. With `as_of`, a shard holds only the rows that had arrived by the end of that day: a few
-    percent come one to three days late, and later days have no shard yet.
+    percent come one to three days late, and later days have no shard yet. On `broken_on`, the web
+    shop sends `add_to_cart` as `addToCart`.
     """
     if sessions_per_day < 1:
         raise ValueError(f"sessions_per_day is {sessions_per_day}. Make it 1 or more.")
@@ -47,19 +49,26 @@ def write_export(
         if age < 0:
             break
         path = folder / f"events_{day:%Y%m%d}.parquet"
-        if write_if_changed(path, EXPORT_SCHEMA, _batches(day, age, sessions_per_day, seed)):
+        batches = _batches(day, age, sessions_per_day, seed, day == broken_on)
+        if write_if_changed(path, EXPORT_SCHEMA, batches):
             changed.append(path)
     return changed
 
 
-def _batches(day: date, age: int, sessions_per_day: int, seed: int) -> Iterator[pa.RecordBatch]:
+def _batches(
+    day: date, age: int, sessions_per_day: int, seed: int, is_broken: bool
+) -> Iterator[pa.RecordBatch]:
     last_night = visits_on(day - timedelta(days=1), sessions_per_day, seed)
     visits = chain(
         (visit for visit in last_night if visit.may_cross_midnight),
         visits_on(day, sessions_per_day, seed),
     )
     while some := list(islice(visits, _VISITS_PER_BATCH)):
-        yield to_batch(day, [(visit, _exported(visit, day, age)) for visit in some])
+        rows = [(visit, _exported(visit, day, age)) for visit in some]
+        for event in (e for visit, own in rows if visit.device.kind != "app" for e in own):
+            if is_broken and event.name == "add_to_cart":
+                event.name = "addToCart"
+        yield to_batch(day, rows)
 
 
 def _exported(visit: Visit, day: date, age: int) -> list[Event]:

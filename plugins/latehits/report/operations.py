@@ -20,6 +20,7 @@ RUNBOOK = {
     "file": "<model> failed",
     "test": "<test> failed",
     "check": "The test <test> fails",
+    "tracking": "Tracking of <property> is broken",
     "missing": "Data of <property> is missing",
     "crash": "<task> was killed",
 }

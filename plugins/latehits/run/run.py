@@ -12,8 +12,8 @@ from datetime import UTC, date, datetime, timedelta
 from latehits.alerts.oncall import OnCall
 from latehits.commands import reprocess_command
 from latehits.dates import in_words
-from latehits.errors import BadInput
-from latehits.facts import Attempt, Erased
+from latehits.errors import BadInput, LatehitsError
+from latehits.facts import Attempt, Check, Erased
 from latehits.ledger.migrations import upgrade
 from latehits.ledger.store import table_of
 from latehits.pipeline import Pipeline
@@ -125,7 +125,7 @@ class Run:
             if batch := batching.closing_batch(self.request, state, self.caller.id):
                 self.say("Building what the run had put off to its later batches.")
                 state = self.build(batch).state
-            state = self.note_unreadable(state)
+            state = self._explain_checks(self.note_unreadable(state))
             try:
                 if self.on_call:
                     state = self._mark_the_dead(state, self.on_call)
@@ -206,6 +206,19 @@ class Run:
     @property
     def labels(self) -> dict[str, str]:
         return self.caller.labels(self.pipeline.name, self.request.operation)
+
+    def _explain_checks(self, state: State) -> State:
+        """In the ledger, so that showing an incident costs no query."""
+        own = (each for each in state.facts.of(Check) if each.run_id == self.caller.id)
+        failing = [each for each in own if each.failing_rows and each.level != "block"]
+        if failing and (explain := self.pipeline.explain):
+            try:
+                explained = explain(self.pipeline.warehouse, state, failing)
+            except LatehitsError as error:  # The alerts must go out all the same.
+                log.warning("The failing tests could not be explained: %s", error)
+            else:
+                return self.pipeline.ledger.record(state, explained)
+        return state
 
     def _mark_the_dead(self, state: State, on_call: OnCall) -> State:
         """Whoever has the lease knows that a batch which is still running has died."""

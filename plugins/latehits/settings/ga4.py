@@ -123,6 +123,27 @@ class CustomColumn(Block):
         return given
 
 
+def _as_planned_type(given: Any) -> Any:
+    """GA4 stores 12.0 as an integer, so a plan cannot tell the two kinds of number apart."""
+    return "number" if lower_case(given) in ("int", "float") else lower_case(given or "any")
+
+
+PlannedType = Annotated[
+    Literal["string", "number", "any"],
+    BeforeValidator(
+        _as_planned_type, json_schema_input_type=Literal["string", "number", "int", "float", "any"]
+    ),
+]
+
+
+class PlannedEvent(Block):
+    event: Name
+    params: dict[Name, PlannedType] = {}
+    """Those that it must have, with their types."""
+    property: Name | None = None
+    """The id of the one property that must send it. By default, all."""
+
+
 class SourceCategories(Block):
     file: Location
     """A CSV with the columns source and category."""
@@ -216,6 +237,10 @@ class Ga4Rules(MartRules, ListsBlock):
     """Hosts whose events are not loaded."""
     custom_columns: list[CustomColumn] = []
     """Params and user properties that become columns."""
+    tracking_plan: list[PlannedEvent] = Field([], max_length=500)
+    """Events that must come, and their params. `latehits tracking-plan` writes the first one."""
+    unwatched_names: Names = DEFAULTS["unwatched_names"]
+    """Events and params that may vanish without a warning."""
     thresholds: Thresholds = Field(default_factory=Thresholds)
 
     @model_validator(mode="after")
@@ -245,6 +270,14 @@ class Ga4Settings(Ga4Rules, PipelineSettings):
     @model_validator(mode="after")
     def _spend_has_its_property(self) -> Self:
         check_owners(self.spend, [each.id for each in self.properties])
+        return self
+
+    @model_validator(mode="after")
+    def _plan_has_its_property(self) -> Self:
+        known = [each.id for each in self.properties]
+        for name in (each.property for each in self.tracking_plan):
+            if name and name not in known:
+                raise ValueError(f"tracking_plan: {name} is no property. {suggestion(name, known)}")
         return self
 
     @field_validator("test_levels")

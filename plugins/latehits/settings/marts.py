@@ -44,6 +44,8 @@ class Marts(Block):
     campaigns: bool = DEFAULTS["marts"]["campaigns"]
     metrics: bool = DEFAULTS["marts"]["metrics"]
     """The semantic models and metrics, and their calendar dim_dates."""
+    tracking: bool = DEFAULTS["marts"]["tracking"]
+    """The catalogue of events and params, and the tests that read it."""
     user_exports: bool = DEFAULTS["marts"]["user_exports"]
     """Load the users_ and pseudonymous_users_ shards that lie beside the events."""
 

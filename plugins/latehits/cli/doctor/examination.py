@@ -1,6 +1,7 @@
 """The order of the checks. One is left out when an earlier failure would only repeat in it."""
 
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,8 @@ from latehits.cli.doctor.finding import Finding, check
 from latehits.cli.doctor.rehearsal import rehearse
 from latehits.cli.options import Target
 from latehits.errors import LatehitsError
+from latehits.explain.advice import advice_from, recent_days
+from latehits.explain.tables import Tables
 from latehits.facts import DayRow
 from latehits.pipeline import Pipeline
 from latehits.settings import Settings
@@ -25,10 +28,10 @@ if TYPE_CHECKING:
 _MARKS = {"ok": ("ok", None), "note": ("note", "yellow"), "fail": ("FAIL", "red")}
 
 
-def run_doctor(target: Target) -> None:
+def run_doctor(target: Target, *, pays_for_advice: bool = False) -> None:
     names = [str(target.name)] if target.name else configured(target.settings)
     failures = 0
-    for finding in examine(target.settings, names):
+    for finding in examine(target.settings, names, pays_for_advice):
         mark, style = _MARKS[finding.level]
         say(f"{mark:5} {finding.subject + ':':20} {finding.text}", style)
         failures += finding.level == "fail"
@@ -37,7 +40,9 @@ def run_doctor(target: Target) -> None:
     say("All is well.", "green")
 
 
-def examine(settings: Settings, names: Sequence[str]) -> Iterator[Finding]:
+def examine(
+    settings: Settings, names: Sequence[str], pays_for_advice: bool = False
+) -> Iterator[Finding]:
     """Raises `BadInput`, before any finding, if the settings do not add up to these pipelines."""
     for name in names:
         builtin_pipeline(name, settings)
@@ -55,6 +60,8 @@ def examine(settings: Settings, names: Sequence[str]) -> Iterator[Finding]:
             is_writable = yield from check("warehouse", engine.look_at_warehouse)
             for pipeline in pipelines:
                 yield from _pipeline(pipeline, engine, is_writable)
+                if pipeline.name == "ga4" and is_writable and pipeline.project.is_compiled:
+                    yield from _advice(pipeline, settings, pays_for_advice)
         yield alert_routes(settings.alerts, names, has_database)
 
 
@@ -116,6 +123,19 @@ def _pipeline(pipeline: Pipeline, engine: "Engine", is_writable: bool) -> Iterat
         yield from rehearse(pipeline, engine, newest)
         if pipeline.project.is_compiled:
             yield from engine.look_ahead(pipeline)
+
+
+def _advice(pipeline: Pipeline, settings: Settings, pays: bool) -> Iterator[Finding]:
+    if settings.bigquery and not pays:
+        yield Finding("ok", "ga4 data", "Not read. `--advice` advises from it, which is billed.")
+        return
+    try:
+        state = replace(pipeline, warehouse=(warehouse := pipeline.warehouse.for_readers())).state()
+        if days := recent_days(state):
+            for text in advice_from(Tables.of(warehouse, state), settings.ga4, days):
+                yield Finding("note", "ga4 data", text)
+    except LatehitsError as error:
+        yield Finding("note", "ga4 data", f"No advice, since it could not be read: {error}")
 
 
 def _columns(source: HasLayout) -> str:

@@ -1,0 +1,1 @@
+"""Says what changed on a day of events, and what to mend. It reads only built tables."""
