@@ -23,7 +23,7 @@ arrival_days = _giving(_DATES)
 telemetry_settings = _giving(
     SimpleNamespace(metrics=[], created_at_unit="", max_days_early=1, max_days_late=1)
 )
-setting = _DEFAULTS.get
+setting = (_DEFAULTS | {"collector": {"own": {"event_names": {"a": "b"}}}}).get
 no_rows = no_user_shard = with_unnamed_rows = _giving(_QUERY)
 union_spend_lines = union_queried_shards = union_user_shards = union_rate_lines = _giving("")
 numbers_to = _giving("unnest([0]) as number")
@@ -35,7 +35,10 @@ with_source_category = with_counts = shard_sizes = _giving(_QUERY)
 events_and_sessions = _giving("events left join sessions on events.visit_id = sessions.visit_id")
 sql_type = _giving("float64")
 sum_exact = _giving("sum(1)")
-formats = arrival_formats = _giving(["ga4"])
+formats = arrival_formats = _giving(["ga4", "collector", "snowplow"])
+_STREAM = {"columns": {"url": ["url"]}, "heartbeat_seconds": 1, "min_visit_seconds": 1}
+arrived_parts = _giving([{"property_id": "", "rows": _QUERY, "settings": _STREAM}])
+with_entities = _giving(_QUERY)
 over_span = _giving("over (order by event_date)")
 all_history = streamed = select_custom_columns = _giving("")
 reads_all_history = _giving("")

@@ -14,7 +14,8 @@ with parsed as (
         {{ url_query('raw_location') }} as raw_query,
         {{ fragment_query('raw_location') }} as raw_fragment,
         if(has_internal_referrer, null, {{ url_host('raw_referrer') }}) as referrer_host,
-        coalesce(items_json, if({{ is_purchase }}, '[' || {{ distinct_lines('order_items') }} || ']', null)) as all_items,
+        coalesce(items_json, if({{ is_purchase }}, '[' || {{ distinct_lines('order_items') }} || ']', null))
+            as all_items,
         {{ params_from_json('cast(null as string)') }} as user_properties
     from {{ ref('base_arrivals__devices') }}
     where event_date {{ window.writes }}
@@ -24,7 +25,8 @@ tagged as (
     select
         *,
         {{ tagged_query('raw_query', 'raw_fragment') }} as utm_query,
-        concat(coalesce(raw_query, ''), '&', coalesce(raw_fragment, ''), '&', coalesce(tagged_click, '')) as click_query,
+        concat(coalesce(raw_query, ''), '&', coalesce(raw_fragment, ''), '&', coalesce(tagged_click, ''))
+            as click_query,
         {{ items_from_json('all_items', is_purchase) }} as items
         {%- for name in ['event_value', 'tax_value', 'shipping_value'] %},
         if(upper(currency) = 'USD', {{ amount(name) }}, {{ amount('converted_' ~ name) }}) as {{ name }}_usd
@@ -81,7 +83,8 @@ select
     -- ecommerce
     transaction_id,
     upper(currency) as currency,
-    nullif({{ safe_cast_to(array_sum_exact('items', '_bought', '_bought.quantity'), 'int64') }}, 0) as total_item_quantity,
+    nullif({{ safe_cast_to(array_sum_exact('items', '_bought', '_bought.quantity'), 'int64') }}, 0)
+        as total_item_quantity,
     if({{ is_purchase }}, {{ amount('event_value') }}, null) as purchase_revenue,
     if({{ is_purchase }}, event_value_usd, null) as purchase_revenue_usd,
     if(event_name = 'refund', {{ amount('event_value') }}, null) as refund_value,

@@ -43,9 +43,12 @@ select
     arrival_date,
     event_id,
     -- Without an id, only a row that says all the same is a copy.
-    {{ hash_key(['property_id', 'event_id', 'event_name', 'device_id', 'url', 'order_id', 'if(event_id is null, ' ~ joined_text([
-        'event_time', 'user_id', 'session_id', 'referrer', float_text('event_value'), params_text('event_params'),
-    ]) ~ ', null)']) }} as copy_key,
+    {{ hash_key([
+        'property_id', 'event_id', 'event_name', 'device_id', 'url', 'order_id',
+        'if(event_id is null, ' ~ joined_text([
+            'event_time', 'user_id', 'session_id', 'referrer', float_text('event_value'), params_text('event_params'),
+        ]) ~ ', null)',
+    ]) }} as copy_key,
     arrived_at as collected_timestamp,
     event_time as event_timestamp,
     name as event_name,
@@ -72,8 +75,12 @@ select
     ] %}
     coalesce(
         {{ column }}
-        {%- for key in of_any_event %}, {{ get_param_string(key) }}{% endfor %}
-        {%- for key in of_view %}, if(name = '{{ view }}', {{ get_param_string(key) }}, null){% endfor %}
+        {%- for key in of_any_event %},
+        {{ get_param_string(key) }}
+        {%- endfor %}
+        {%- for key in of_view %},
+        if(name = '{{ view }}', {{ get_param_string(key) }}, null)
+        {%- endfor %}
     ) as {{ name }},
     {%- endfor %}
     useragent,
