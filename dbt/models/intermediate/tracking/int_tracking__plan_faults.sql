@@ -16,6 +16,10 @@ counts as (
         and param_type not in ('empty', 'ecommerce')
 ),
 
+days as (
+    select distinct property_id, event_date from counts
+),
+
 compared as (
     select
         days.property_id, days.event_date, planned.event_name, planned.param, planned.param_type,
@@ -23,7 +27,7 @@ compared as (
         cast(sum(if(
             counts.param = planned.param and planned.param_type in ('any', counts.param_type), counts.events, 0
         )) as int64) as events
-    from (select distinct property_id, event_date from counts) as days
+    from days
     inner join planned on planned.property_id in ('', days.property_id)
     left join counts
         on days.property_id = counts.property_id

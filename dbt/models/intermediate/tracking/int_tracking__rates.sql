@@ -69,6 +69,15 @@ regulars as (
     having count(*) >= 7
 ),
 
+-- An app's versions come and go.
+segments as (
+    select distinct {{ place }} from summed where dimension != 'app_version'
+),
+
+days as (
+    select property_id, event_date, out_of from wholes where dimension = 'all' and parent = ''
+),
+
 sides as (
     select {{ place }}, event_date, {{ signal }}, events, devices, 0 as out_of, 0 as out_of_devices from seen
     union all
@@ -76,13 +85,11 @@ sides as (
     from wholes
     inner join regulars using (property_id, parent)
     union all
-    -- An app's versions come and go.
     select
         {{ place }}, event_date, '' as event_name, '' as param, '' as param_type,
         0 as events, 0 as devices, out_of, out_of as out_of_devices
-    from (select distinct {{ place }} from summed where dimension != 'app_version') as segments
-    inner join (select property_id, event_date, out_of from wholes where dimension = 'all' and parent = '') as days
-        using (property_id)
+    from segments
+    inner join days using (property_id)
 ),
 
 shares as (

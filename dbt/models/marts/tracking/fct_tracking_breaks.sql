@@ -35,6 +35,10 @@ scored as (
     from rates
 ),
 
+heirs as (
+    select * from scored where events >= 3 and name != '' and param_type != 'ecommerce'
+),
+
 -- Each signal beside the one that has most likely taken its place.
 paired as (
     select
@@ -44,7 +48,7 @@ paired as (
         heir.events as new_events,
         lost.plain_name = heir.plain_name as is_alike
     from scored as lost
-    left join (select * from scored where events >= 3 and name != '' and param_type != 'ecommerce') as heir
+    left join heirs as heir
         on lost.property_id = heir.property_id
         and lost.event_date = heir.event_date
         and lost.dimension = heir.dimension
