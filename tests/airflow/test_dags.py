@@ -84,9 +84,11 @@ def test_every_dag_has_docs_an_owner_tags_paging_and_an_explained_form(parsed):
 
 @pytest.mark.parametrize("name", ["ga4", "telemetry"])
 def test_each_model_file_is_one_task_of_its_pipeline(parsed, name):
-    folders = [name, "custom"] if name == "ga4" else [name]
+    folders = (
+        [name, "custom", "core", "events", "sessions", "commerce"] if name == "ga4" else [name]
+    )
     files = [file for each in folders for file in ROOT.glob(f"dbt/models/**/{each}/*.sql")]
-    expected = {file.stem for file in files} | (
+    expected = {file.stem for file in files if "ephemeral" not in file.read_text()} | (
         {"ga4_source_categories"} if name == "ga4" else set()
     )
     tasks = tasks_of(parsed["dags"][f"{name}_daily"])

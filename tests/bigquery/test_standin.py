@@ -172,7 +172,7 @@ def test_a_cte_is_scanned_again_at_each_reference(standin, run, sql, scans):
     assert standin.jobs[-1].expanded_scans["acme.shop.hits"] == scans
 
 
-@pytest.mark.parametrize(("passes", "complaints"), [(1, (0, 0)), (7, (0, 2)), (8, (1, 2))])
+@pytest.mark.parametrize(("passes", "complaints"), [(1, (0, 0)), (9, (0, 2)), (10, (1, 2))])
 def test_one_pass_over_all_shards_counts_as_one_scan(standin, run, passes, complaints):
     run("create table shop.events_1 (n int64); create table shop.events_2 (n int64)")
     run(

@@ -66,7 +66,9 @@ def test_a_bundle_works_over_an_earlier_one_and_holds_no_secret(tmp_path, monkey
     earlier = shutil.copytree(resource("dbt"), tmp_path / "earlier")
     (earlier / "models/retired.sql").write_text("select 1 as n")
     with monkeypatch.context() as patch:
-        patch.setattr("latehits.cli.bundle.resource", lambda _: earlier)
+        patch.setattr(
+            "latehits.cli.bundle.resource", lambda n: earlier if n == "dbt" else resource(n)
+        )
         patch.setattr("latehits.cli.bundle._compile", lambda *_: (["ga4"], []))
         deploy()
     (original / "sql/deep/fct_old.sql").rename(original / "sql/deep/fct_mine.sql")
