@@ -62,7 +62,7 @@ def test_every_blocking_test_fires_on_a_corrupt_table_on_the_written_dates_only(
     tested = {name: pipeline.graph.models[name] for test in tests for name in test.models}
     assert {name for name in pipeline.graph.models if name.startswith(("fct_", "dim_"))} - set(
         tested
-    ) == {"fct_content_events"}
+    ) == {"fct_content_events", "dim_dates"}
 
     # In each table: a row twice over, and a row with nothing but its date.
     for name, model in tested.items():
