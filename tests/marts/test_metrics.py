@@ -137,7 +137,7 @@ def test_the_command_prints_csv_or_names_what_is_wrong(site):
 
 def test_the_calendar_has_every_day(site):
     [row] = site.rows("select count(*) as days, max(date_day)::text as last from dim_dates")
-    assert row == {"days": 50 * 365 + 13, "last": "2049-12-31"}
+    assert row == {"days": 40 * 365 + 10, "last": "2044-12-31"}
 
 
 def test_a_first_daily_run_makes_a_view_that_reads_no_model_as_the_calendar_is(tmp_path):

@@ -1,5 +1,5 @@
--- One row per day from 2000 to 2049: the time spine that dbt asks for beside semantic models.
+-- One row per day from 2005 to 2044: the time spine that dbt asks for beside semantic models.
 {{ config(enabled=has_mart('metrics'), materialized='view') }}
 
-select {{ plus_days("date '2000-01-01'", 'days_since') }} as date_day
-from {{ numbers_to(18262, 'days_since') }}
+select {{ plus_days("date '2005-01-01'", 'days_since') }} as date_day
+from {{ numbers_to(14610, 'days_since') }}
