@@ -58,18 +58,6 @@ def test_a_newer_format_is_refused(orders):
         reprocess(pipeline, 1, 1)
 
 
-def test_a_day_is_final_once_it_leaves_the_lookback(orders):
-    pipeline = orders.pipeline(lookback_days=1)
-
-    def final_days():
-        return sorted(each.day for each in pipeline.ledger.read(DayRow) if each.is_final)
-
-    run_daily(pipeline, ago(4))
-    assert (final_days(), sorted(orders.sales())) == ([ago(6)], [4, 5, 6])
-    run_daily(pipeline, None)
-    assert final_days() == [ago(6), ago(5), ago(4), ago(3)]
-
-
 def test_a_selection_without_staging_neither_advances_a_fingerprint_nor_clears_a_failure(orders):
     pipeline = orders.pipeline(lookback_days=0)
     with pytest.raises(BadInput, match="Nothing is staged"):
@@ -94,15 +82,6 @@ def test_changed_sql_makes_days_stale_which_no_run_rebuilds_unasked(orders):
     run_daily(pipeline, None)
     assert states(pipeline) == "stale stale stale stale stale provisional"
     assert orders.sales() == {1: 2, 2: 2, 3: 3, 4: 4, 5: 5, 6: 6}
-
-
-def test_a_bad_day_stops_neither_newer_days_nor_in_the_end_its_neighbours(orders):
-    pipeline = orders.pipeline(lookback_days=0)
-    orders.write(4, 1, 2, order_id="twice")
-    for _ in range(4):
-        with pytest.raises(LatehitsError, match="unique_orders"):
-            run_daily(pipeline, None)
-    assert states(pipeline) == "final final unfinished final final provisional"
 
 
 def test_job_labels_are_valid_and_distinct():

@@ -8,6 +8,7 @@ import pytest
 
 from latehits.dates import DateRange
 from latehits.errors import BadInput
+from latehits.facts import DayRow
 from latehits.plan.graph import Place
 from latehits.plan.request import Request
 from latehits.report import words
@@ -294,3 +295,28 @@ def test_a_day_that_has_shrunk_keeps_its_rows_is_named_and_goes_with_prune(histo
 
     history.run(Request(DateRange(day(2), day(2)), prune=True)).carry_out()
     assert [row.content for row in history.staged("eu", day(2))] == ["rest"]
+
+
+def unloaded(days):
+    history = History(Random(0), days=0)
+    for name in history.exports:
+        for number in range(days):
+            history.write(name, day(number))
+    return history
+
+
+def test_a_day_is_final_once_it_leaves_the_lookback():
+    history = unloaded(6)
+    for newest, final in [(2, [0]), (5, [0, 1, 2, 3])]:
+        history.run(Request(kind="daily"), day=day(newest)).carry_out()
+        rows = history.pipeline().ledger.read(DayRow)
+        assert sorted({each.day for each in rows if each.is_final}) == [*map(day, final)]
+
+
+def test_a_bad_day_stops_neither_newer_days_nor_in_the_end_its_neighbours():
+    history = unloaded(DAYS)
+    history.write("eu", day(3), BAD)
+    for _ in range(4):
+        with pytest.raises(RunFailed, match="is_sound"):
+            daily(history)
+    assert {*map(day, range(DAYS))} - history.tables()["staging"].keys() == {day(3)}

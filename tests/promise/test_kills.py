@@ -6,9 +6,11 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
+import psutil
 import pytest
 
 from tests.support.small import WINDOW, Small
@@ -55,6 +57,11 @@ def start_build(small):
     return subprocess.Popen(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE)
 
 
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+
+
 def wait_for(process, step):
     assert any(line.startswith(step) for line in process.stdout)
     return time.monotonic()
@@ -77,10 +84,12 @@ def test_a_kill_leaves_all_tables_old_or_all_new_and_the_next_run_converges(tmp_
         with start_build(small) as process:
             wait_for(process, step)
             time.sleep(rng.random() * seconds[step])
+            orphans = psutil.Process(process.pid).children()
             process.kill()
 
-        # This waits for dbt's own process, which holds the file, to notice.
-        small.pipeline().warehouse.query("select 1")
+        # dbt's own process may hold the file until it notices.
+        while any(map(is_alive, orphans)):
+            time.sleep(0.05)
         published, copied = pages(small), pages(small, small.copy)
         assert (published, copied) in [(old, old), (new, old), (new, new)]
         assert copied == new or not small.status().is_up_to_date
