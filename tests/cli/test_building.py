@@ -29,6 +29,7 @@ def site(tmp_path):
     return site
 
 
+@pytest.mark.slow
 def test_with_no_settings_file_a_failure_exits_1_and_prints_the_command_that_goes_on(
     tmp_path, monkeypatch
 ):

@@ -81,6 +81,7 @@ def test_every_fault_is_named_in_one_go(site):
     assert "has no password" in failures["alerts"]
 
 
+@pytest.mark.slow
 def test_a_broken_shard_and_a_broken_model_are_named_and_alert_routes_are_told(site):
     (site.folder / "models").mkdir()
     (site.folder / "models" / "typo.sql").write_text(

@@ -131,6 +131,7 @@ def test_a_dry_run_and_a_refusal_write_nothing(shop):
     assert everything(shop.warehouse) == before
 
 
+@pytest.mark.slow
 def test_a_telemetry_device_goes_and_a_record_falls_back_to_its_other_version(tmp_path):
     gone = [
         record("own", device="secret", battery=1),

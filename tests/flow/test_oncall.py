@@ -64,6 +64,7 @@ def desk(tmp_path):
         yield Desk(tmp_path, pagerduty, slack)
 
 
+@pytest.mark.slow
 def test_a_day_that_keeps_failing_pages_once_and_only_its_repair_resolves(desk):
     desk.orders.write(6, 1, 2, order_id="twice")
     assert [desk.daily(newest) for newest in (5, 4, 1)] == [False] * 3

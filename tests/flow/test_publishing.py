@@ -194,6 +194,7 @@ def test_undoing_a_change_of_settings_puts_the_views_back_too(built, tmp_path):
     assert differences(site.tables(), built.tables()) == {}
 
 
+@pytest.mark.slow
 def test_brief_readers_fail_no_build_and_the_published_copy_can_always_be_read(site):
     seen = {}
 
@@ -226,7 +227,8 @@ def test_dbt_by_hand_writes_the_dates_that_the_planner_would(built, tmp_path):
     pipeline, dates = built.pipeline(), DateRange(day(3), day(4))
     run = Run(pipeline, Request(dates), Caller("test", "test"))
     plan = plan_batch(run.state(), *run.batches())
-    windows = """{% for id, node in graph.nodes.items() if node.resource_type == 'model' -%}
+    windows = """{% for id, node in graph.nodes.items() if node.resource_type == 'model'
+        and node.config.materialized != 'ephemeral' -%}
         {{ node.name }} {{ window_of(id).writes }}; {% endfor %}"""
     compiled = runner.run_command(
         pipeline.project,
