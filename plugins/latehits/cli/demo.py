@@ -69,7 +69,7 @@ def run_demo(given: Target, folder: Path, *, data_only: bool, ui_port: int | Non
         _run_dags(airflow, folder, days, [given.name] if given.name else ["ga4", "telemetry"])
         if given.name != "telemetry":
             _show_channels(target.pipeline(), days)
-            say(f"A release broke a tag yesterday. `latehits explain {days.end}` says:")
+            say(f"A recent release broke a tag. `latehits explain {days.end}` says:")
             explain_day(target, days.end, None, as_json=False)
         write_report(target, folder / "report.html")
 
