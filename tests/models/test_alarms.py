@@ -116,7 +116,9 @@ def test_each_test_fires_on_its_own_days(site, test):
 
 
 def test_no_test_is_left_without_a_fault(site):
-    assert site.alarms() == {test: level for test, (level, _) in FIRES.items()}
+    # tests/tracking/test_breaks.py has the faults of these two.
+    tracking = {"conversion_tracking_broken": "page", "tracking_broken": "warn"}
+    assert site.alarms() == tracking | {test: level for test, (level, _) in FIRES.items()}
 
 
 def test_failing_rows_say_what_was_found(site):

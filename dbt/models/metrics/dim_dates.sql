@@ -2,4 +2,4 @@
 {{ config(enabled=has_mart('metrics'), materialized='view') }}
 
 select {{ plus_days("date '2005-01-01'", 'days_since') }} as date_day
-from {{ numbers_to(14610, 'days_since') }}
+from {{ numbers_to(14609, 'days_since') }}
