@@ -36,6 +36,13 @@ def test_a_daily_run_takes_up_only_what_has_changed_in_the_lookback():
     assert recent_batch(DAILY, state("RBBBRSBn")).days == [march(5), march(8)]
 
 
+@pytest.mark.parametrize(
+    ("drawing", "days"), [("BBB1", [1, 2, 3, 4]), ("BB1n", [1, 2, 4]), ("B2BB", [2])]
+)
+def test_rebuilding_a_model_again_takes_in_the_day_that_has_failed(drawing, days):
+    assert recent_batch(DAILY, state(drawing), ["staging"]).days == [*map(march, days)]
+
+
 def test_the_window_covers_the_longest_lookback_but_no_day_before_the_start():
     app = drawn("BBBBBBBB", lookback=6, start_date=march(3))
     assert window_of(DAILY, state("BBBBBBBB", app)) == span(3, 8)

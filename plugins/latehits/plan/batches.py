@@ -82,12 +82,14 @@ def window_of(request: Request, state: State) -> DateRange | None:
 def recent_batch(request: Request, state: State, again: Collection[str] = ()) -> Batch | None:
     """A scheduled run's one batch. A day that keeps failing must not hold the others back."""
     behind = state.days_to_build(state.graph.models)
-    days = [day for day in window_of(request, state) or () if again or day in behind]
-    if not days:
-        return None
-    fewest = min(_failed_runs(day, state) for day in days)
-    days = [day for day in days if _failed_runs(day, state) == fewest]
-    return Batch(request, days if fewest < _FAILED_RUNS_TO_ISOLATE else days[-1:], again=again)
+    window = window_of(request, state) or ()
+    fewest = min((_failed_runs(day, state) for day in window if day in behind), default=0)
+    days = [day for day in window if day in behind and _failed_runs(day, state) == fewest]
+    if fewest >= _FAILED_RUNS_TO_ISOLATE:
+        days = days[-1:]
+    elif again:  # Days that are up to date must not take the turn of one that has failed.
+        days = [day for day in window if day in days or day not in behind]
+    return Batch(request, days, again=again) if days else None
 
 
 def healing_of(
