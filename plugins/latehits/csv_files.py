@@ -29,6 +29,7 @@ class Limit(NamedTuple):
 
 
 class Row(NamedTuple):
+    # 0 for a row that comes from no file.
     line: int
     # Without the spaces around them. There may be fewer than the header has.
     cells: list[str]
@@ -47,7 +48,8 @@ class Csv:
     rows: list[Row]
 
     def fault(self, row: Row, message: str) -> BadInput:
-        return BadInput(f"{self.name}, line {row.line}: {message}")
+        where = f"{self.name}, line {row.line}" if row.line else self.name
+        return BadInput(f"{where}: {message}")
 
 
 def read_csv(file: Path, limit: Limit, counts_names: CountsNames | None = None) -> Csv:

@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +25,7 @@ _TAIL_BYTES = 4096
 FILES_REMEMBERED = 100_000
 # DuckDB's own limit for JSON.
 LARGEST_RECORD_MB = 16
-_LONGEST_CAUSE = 200
+LONGEST_CAUSE = 200
 
 
 class Unfit(Exception):
@@ -72,12 +72,35 @@ def content_of(file: Path) -> tuple[int, str]:
     return file.stat().st_size, hashlib.sha256(tail_of(file)).hexdigest()
 
 
+def damage_in(file: Path) -> str:
+    """Of a Parquet file, whose footer may be sound where a column is not. Empty if it has none."""
+    import pyarrow
+
+    try:
+        _read_through(file, file.stat().st_ctime_ns)
+    except (pyarrow.ArrowException, OSError) as error:
+        return str(unreadable(file, error))
+    return ""
+
+
+@lru_cache(maxsize=FILES_REMEMBERED)
+def _read_through(file: Path, changed_at: int) -> None:
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(file) as opened:
+        opened.scan_contents()
+
+
 def unlistable(error: OSError, advice: str = "Check the source's folder.") -> BadInput:
     return BadInput(f"Cannot read {error.filename}: {error.strerror}. {advice}")
 
 
 def json_options(file_format: str) -> str:
     return f"compression = '{'gzip' if file_format == 'gzip' else 'uncompressed'}'"
+
+
+def quoted(column: str) -> str:
+    return '"' + column.replace('"', '""') + '"'
 
 
 def query_file(sql: str, file: Path, *parameters: str) -> list[tuple[Any, ...]]:
@@ -94,7 +117,7 @@ def unreadable(file: Path, error: Exception) -> Unfit:
         )
     if is_too_long(error):
         return too_long(file)
-    cause = str(error).partition("\n")[0].replace(str(file), file.name).strip()[:_LONGEST_CAUSE]
+    cause = str(error).partition("\n")[0].replace(str(file), file.name).strip()[:LONGEST_CAUSE]
     return Unfit(
         f"Cannot read {file} as Parquet or as JSON with one record a line ({cause})."
         " Extract it again, or remove it from the folder."

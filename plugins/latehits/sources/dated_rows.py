@@ -1,9 +1,12 @@
 """A folder of files whose days are found in their rows, and not in their names."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections import defaultdict, namedtuple
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -11,13 +14,18 @@ from latehits.dates import ONE_DAY
 from latehits.errors import BadInput
 from latehits.shards import Listing, Shard, fingerprint_of, part
 from latehits.sources.data_files import (
+    FILES_REMEMBERED,
     Unfit,
     content_of,
+    damage_in,
     entries_of,
     files_within,
+    format_of,
     unlistable,
     unreadable,
 )
+
+log = logging.getLogger(__name__)
 
 # A clock that was never set starts before this, in year 1, 1970, 2000 or 2001.
 _EARLIEST_ARRIVAL = date(2005, 1, 1)
@@ -36,6 +44,12 @@ class Part(NamedTuple):
 _Part = namedtuple("_Part", ["day", "rows", "content"])
 
 
+class Contents(NamedTuple):
+    format: str = ""
+    parts: Sequence[Part] = ()
+    columns: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class DatedRows(ABC):
     folder: Path
@@ -47,8 +61,8 @@ class DatedRows(ABC):
     def is_data(self, file: Path) -> bool: ...
 
     @abstractmethod
-    def parts(self, file: Path, size_and_time: tuple[int, int]) -> tuple[str, list[Part]]:
-        """With the file's format. Raises `Unfit`."""
+    def read(self, file: Path, size_and_time: tuple[int, int]) -> Contents:
+        """Of a file that is not empty. Raises `Unfit`."""
 
     @property
     def name(self) -> str:
@@ -57,14 +71,14 @@ class DatedRows(ABC):
     def shards(self) -> dict[date, Shard]:
         days: dict[date, list[Shard]] = defaultdict(list)
         faults, doubts, aside = [], [], []
-        for file in self.files():
+        for file in self._files():
             try:
                 pieces, undated = self._pieces(file)
             except Unfit as fault:
                 faults.append(str(fault))
                 continue
             if not file.stat().st_size:
-                doubts.append(emptied(file))
+                doubts.append(_emptied(file))
             if undated:
                 aside.append(set_aside(undated, file))
             for piece in pieces:
@@ -76,7 +90,16 @@ class DatedRows(ABC):
         shards = {day: replace(_joined(days[day]), doubt=doubt) for day in sorted(days)}
         return Listing(shards, faults, aside)
 
-    def files(self) -> list[Path]:
+    def inspected(self, shard: Shard) -> Shard:
+        """Listing a Parquet file of one day reads no more than its times."""
+        faults = (damage_in(Path(file)) for file, form in shard.formats if form == "parquet")
+        return replace(shard, fault=next(filter(None, faults), ""))
+
+    def contents(self, file: Path) -> Contents:
+        stat = file.stat()
+        return _contents(self, file, (stat.st_size, stat.st_mtime_ns))
+
+    def _files(self) -> list[Path]:
         try:
             found = [file for entry in entries_of(self.folder) for file in files_within(entry)]
             return [file for file in found if self.is_data(file)]
@@ -89,9 +112,8 @@ class DatedRows(ABC):
         import pyarrow
 
         try:
-            stat = file.stat()
-            form, parts = self.parts(file, (stat.st_size, stat.st_mtime_ns))
-            whole = content_of(file)
+            form, parts, _ = self.contents(file)
+            size, _ = whole = content_of(file)
         except (duckdb.Error, pyarrow.ArrowException, OSError) as error:
             raise unreadable(file, error) from None
         rows = sum(each.rows for each in parts)
@@ -106,7 +128,7 @@ class DatedRows(ABC):
                     each.day,
                     "daily",
                     fingerprint_of(each),
-                    stat.st_size * each.rows // rows,
+                    size * each.rows // rows,
                     file.name,
                     parts=dict([part(name, content, each.rows)]),
                     can_be_trimmed=len(dated) > 1,
@@ -116,6 +138,15 @@ class DatedRows(ABC):
                 )
             )
         return pieces, rows - sum(each.rows for each in dated)
+
+
+@lru_cache(maxsize=FILES_REMEMBERED)
+def _contents(source: DatedRows, file: Path, size_and_time: tuple[int, int]) -> Contents:
+    if size_and_time[0]:
+        return source.read(file, size_and_time)
+    form = format_of(file)  # Refuses a pipe, which has no size either.
+    log.warning("%s", _emptied(file))
+    return Contents(form)
 
 
 def is_plausible(day: object) -> bool:
@@ -129,7 +160,7 @@ def set_aside(rows: int, where: object, dated_by: str = "time of arrival") -> st
     )
 
 
-def emptied(file: Path) -> str:
+def _emptied(file: Path) -> str:
     return (
         f"{file} has zero bytes, as a failed copy does, so rows that were loaded from it stay."
         " Copy it again, or remove it."

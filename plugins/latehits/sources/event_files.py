@@ -4,35 +4,31 @@ dbt/macros/dialect/arrivals_duckdb.sql reads them with the same options, and dat
 """
 
 import gzip
-import logging
 import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 from pathlib import Path
 
 from latehits.settings.layout import Layout, located
 from latehits.sources.data_files import (
-    FILES_REMEMBERED,
     LARGEST_RECORD_MB,
+    LONGEST_CAUSE,
     Unfit,
     format_of,
     is_too_long,
     query_file,
+    quoted,
     too_long,
 )
-from latehits.sources.dated_rows import DatedRows, Part, emptied
-
-log = logging.getLogger(__name__)
+from latehits.sources.dated_rows import Contents, DatedRows, Part
 
 _DATA_NAME = re.compile(
     r".*\.(?:parquet|json|jsonl|ndjson|csv|tsv|txt|gz|avro)|part-[^.]*|[0-9]+", re.IGNORECASE
 )
 _QUOTES = """quote = '"', escape = '"'"""
 _TABS = r"delim = '\t', quote = '', escape = ''"
-_LONGEST_CAUSE = 200
 _LONGEST_LINE = LARGEST_RECORD_MB * 2**20
 
 
@@ -45,49 +41,31 @@ class EventFiles(DatedRows):
     def is_data(self, file: Path) -> bool:
         return bool(_DATA_NAME.fullmatch(file.name)) and file.stem.lower() != "readme"
 
-    def parts(self, file: Path, size_and_time: tuple[int, int]) -> tuple[str, list[Part]]:
-        form, _, parts = _examined(file, self.layout, size_and_time)
-        return form, parts
+    def read(self, file: Path, size_and_time: tuple[int, int]) -> Contents:
+        import duckdb
+
+        try:
+            form = _form(file, self.layout)
+            if form.startswith(("csv", "headerless")):
+                _refuse_long_lines(file, form)
+            if not (form and (columns := _columns(file, form, self.layout))):
+                return Contents()
+            if missing := self.layout.lacking(columns, only_required=True):
+                raise Unfit(f"{file} {missing} Or move the file out of the folder.")
+            return Contents(form, _days(file, form, columns, self.layout, size_and_time), columns)
+        except (duckdb.Error, EOFError, gzip.BadGzipFile, zlib.error) as error:
+            if is_too_long(error):
+                raise too_long(file) from None
+            said = " ".join(line for line in str(error).splitlines()[:3] if "Original" not in line)
+            raise Unfit(
+                f"Cannot read {file} ({said[:LONGEST_CAUSE].strip()}). Export it again, as Parquet"
+                " or as text in UTF-8, or move it out of the folder."
+            ) from None
 
     def columns(self) -> set[str]:
         """Those that any file has."""
         files = {Path(file) for shard in self.shards().values() for file in shard.files}
-        return {
-            name
-            for file in files
-            for stat in [file.stat()]
-            for name in _examined(file, self.layout, (stat.st_size, stat.st_mtime_ns))[1]
-        }
-
-
-@lru_cache(maxsize=FILES_REMEMBERED)
-def _examined(
-    file: Path, layout: Layout, size_and_time: tuple[int, int]
-) -> tuple[str, Sequence[str], list[Part]]:
-    """Its format, its columns and its days."""
-    import duckdb
-
-    if not size_and_time[0]:
-        log.warning("%s", emptied(file))
-        return "", (), []
-    try:
-        form = _form(file, layout)
-        if not form:
-            return "", (), []
-        if not form.startswith(("parquet", "json")):
-            _refuse_long_lines(file, form)
-        columns = _columns(file, form, layout)
-        if columns and (missing := layout.lacking(columns, only_required=True)):
-            raise Unfit(f"{file} {missing} Or move the file out of the folder.")
-        return form, columns, _days(file, form, columns, layout, size_and_time) if columns else []
-    except (duckdb.Error, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        if is_too_long(error):
-            raise too_long(file) from None
-        said = " ".join(line for line in str(error).splitlines()[:3] if "Original" not in line)
-        raise Unfit(
-            f"Cannot read {file} ({said[:_LONGEST_CAUSE].strip()}). Export it again, as Parquet or"
-            " as text in UTF-8, or move it out of the folder."
-        ) from None
+        return {name for file in files for name in self.contents(file).columns}
 
 
 def _form(file: Path, layout: Layout) -> str:
@@ -129,7 +107,7 @@ def _reader(form: str, columns: Sequence[str] = ()) -> str:
     if kind == "parquet":
         return "read_parquet($1, hive_partitioning = false)"
     given = f"$1, hive_partitioning = false, compression = '{packing or 'uncompressed'}'"
-    typed = ", ".join(f"{_quoted(name)}: 'varchar'" for name in columns)
+    typed = ", ".join(f"{quoted(name)}: 'varchar'" for name in columns)
     if kind == "csv":
         return f"read_csv({given}, header = true, all_varchar = true, {_QUOTES})"
     if kind == "headerless":
@@ -171,12 +149,8 @@ def _days(
 
 def _moment(column: str, keys: Sequence[str]) -> str:
     path = "".join(f'."{key}"' for key in keys)  # The settings allow no quote in a key.
-    value = f"try(cast({_quoted(column)} as json) ->> '${path}')" if keys else _quoted(column)
+    value = f"try(cast({quoted(column)} as json) ->> '${path}')" if keys else quoted(column)
     value = f"trim(cast({value} as varchar))"
     count = rf"nullif(regexp_extract({value}, '^(?:[0-9]{{3}}){{3,6}}[0-9](?:\.[0-9]*)?$'), '')"
     micros = f"cast(substr(replace({count}, '.', '') || '000000', 1, 16) as bigint)"
     return f"cast(try_cast({value} as timestamptz) as timestamp), make_timestamp({micros})"
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

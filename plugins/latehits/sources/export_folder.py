@@ -18,6 +18,7 @@ from latehits.shards import Shard, best_per_day, fingerprint_of, part
 from latehits.sources.data_files import (
     FILES_REMEMBERED,
     Unfit,
+    damage_in,
     entries_of,
     files_within,
     format_of,
@@ -82,7 +83,7 @@ class ExportFolder:
         return best_per_day([*misnamed, *(self._shard(*key, own) for key, own in named.items())])
 
     def inspected(self, shard: Shard) -> Shard:
-        """Damage to JSON, and rows of other days, show only when a file is read through."""
+        """Damage, and rows of other days, show only when a file is read through."""
         faults = (_fault_in_rows(Path(f), form, shard.fingerprint) for f, form in shard.formats)
         return replace(shard, fault=next(filter(None, faults), shard.fault))
 
@@ -93,30 +94,24 @@ class ExportFolder:
             if not files:
                 raise Unfit(f"{entries[0]} holds no data file. Fill that folder, or remove it.")
             stats = {file: file.stat() for file in files}
-            seen = [_look_into(file, stat.st_ctime_ns) for file, stat in stats.items()]
+            looks = {file: _look_into(file, stat.st_ctime_ns) for file, stat in stats.items()}
         except Unfit as fault:
             return replace(shard, fault=str(fault))
         except OSError as error:
             return replace(shard, fault=str(unreadable(entries[0], error)))
-        facts = [
-            (str(file.relative_to(self.folder)), stat.st_size, stat.st_mtime_ns)
-            for file, stat in stats.items()
-        ]
+        names = {file: str(file.relative_to(self.folder)) for file in files}
+        facts = [(names[file], stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()]
+        is_counted = all(each.format == "parquet" for each in looks.values())
         return replace(
             shard,
-            fingerprint=fingerprint_of(facts, [each.ending for each in seen]),
-            parts=dict(
-                part(each[0], (each[1], look.ending))
-                for each, look in zip(facts, seen, strict=True)
-            ),
-            rows=sum(each.rows for each in seen)
-            if all(e.format == "parquet" for e in seen)
-            else None,
+            fingerprint=fingerprint_of(facts, [each.ending for each in looks.values()]),
+            parts=dict(part(names[f], (stats[f].st_size, looks[f].ending)) for f in files),
+            rows=sum(each.rows for each in looks.values()) if is_counted else None,
             fault=_gap_in(files),
             former_fingerprints=(fingerprint_of(facts),),
             size_bytes=sum(stat.st_size for stat in stats.values()),
             files=tuple(map(str, files)),
-            formats=tuple((str(file), each.format) for file, each in zip(files, seen, strict=True)),
+            formats=tuple((str(file), each.format) for file, each in looks.items()),
             doubt=next((_emptied(file) for file, stat in stats.items() if not stat.st_size), ""),
         )
 
@@ -213,6 +208,8 @@ def _fault_in_rows(file: Path, file_format: str, fingerprint: str) -> str:
 
     if file.exists() and not file.stat().st_size:  # As `bq extract` writes an empty table.
         log.warning("%s has zero bytes, and gives no rows.", file)
+    if file_format == "parquet" and (damage := damage_in(file)):
+        return damage
     try:
         strangers, dates = _strangers_and_dates(file, file_format)
     except duckdb.Error as error:

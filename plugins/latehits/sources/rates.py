@@ -78,11 +78,10 @@ class Rates:
 
     def _quotes(self, days: Collection[date]) -> dict[date, Quotes]:
         table = _file(self.settings.file) if self.settings.file else self._table(days)
-        sheet = _Sheet(table, self.settings)
         quoted: dict[date, Quotes] = defaultdict(dict)
-        for row, day, pair, rate in sheet.quotes(days):
+        for row, day, pair, rate in _Sheet(table, self.settings).quotes(days):
             if quoted[day].setdefault(pair, rate) != rate:
-                raise sheet.fault(row, f"{' to '.join(pair)} has two rates on {day}. Keep one.")
+                raise table.fault(row, f"{' to '.join(pair)} has two rates on {day}. Keep one.")
         return quoted
 
     def _table(self, days: Collection[date]) -> Csv:
@@ -140,15 +139,7 @@ class _Sheet:
                             raise cells.Unreadable("is no rate. Correct it, or leave it empty.")
                         yield row, day, self._pair(row, code), rate
             except cells.Unreadable as error:
-                raise self.fault(row, f"{text[:60]!r} {error}") from None
-
-    def fault(self, row: Row, message: str) -> BadInput:
-        is_file = self._settings.file
-        return (
-            self._table.fault(row, message)
-            if is_file
-            else BadInput(f"{self._table.name}: {message}")
-        )
+                raise self._table.fault(row, f"{text[:60]!r} {error}") from None
 
     def _pair(self, row: Row, code: str) -> tuple[str, str]:
         own = {field: row.cell(position).upper() for field, position in self.named.items()}
@@ -159,7 +150,9 @@ class _Sheet:
             pair = (start or own.get("currency", ""), end or own.get("currency", ""))
         for each in pair:
             if not (each.isalpha() and each.isascii() and len(each) == 3):
-                raise self.fault(row, f"{each[:60]!r} is no currency. Use a code such as USD.")
+                raise self._table.fault(
+                    row, f"{each[:60]!r} is no currency. Use a code such as USD."
+                )
         return pair
 
 

@@ -1,22 +1,12 @@
 """A folder of telemetry files, whose days are found in their rows and not in their names."""
 
-import logging
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from functools import lru_cache
 from pathlib import Path
 
-from latehits.sources.data_files import (
-    FILES_REMEMBERED,
-    Unfit,
-    format_of,
-    json_options,
-    query_file,
-)
-from latehits.sources.dated_rows import DatedRows, Part, emptied
-
-log = logging.getLogger(__name__)
+from latehits.sources.data_files import Unfit, format_of, json_options, query_file, quoted
+from latehits.sources.dated_rows import Contents, DatedRows, Part
 
 _DATA_NAME = re.compile(r".*\.(?:parquet|json|jsonl|ndjson|gz|avro)", re.IGNORECASE)
 # In a file with no ending, such as a README, these tell data from notes.
@@ -32,30 +22,17 @@ class TelemetryFiles(DatedRows):
     setting = "telemetry.folder"
 
     def is_data(self, file: Path) -> bool:
-        return _is_data(file)
+        if _DATA_NAME.fullmatch(file.name):
+            return True
+        if file.suffix.strip(".0123456789") or not file.is_file():
+            return False
+        with file.open("rb") as stream:
+            return stream.read(4).startswith(_DATA_STARTS)
 
-    def parts(self, file: Path, size_and_time: tuple[int, int]) -> tuple[str, list[Part]]:
-        return _parts(file, self.inserted_column, size_and_time)
-
-
-def _is_data(file: Path) -> bool:
-    if _DATA_NAME.fullmatch(file.name):
-        return True
-    if file.suffix.strip(".0123456789") or not file.is_file():
-        return False
-    with file.open("rb") as stream:
-        return stream.read(4).startswith(_DATA_STARTS)
-
-
-@lru_cache(maxsize=FILES_REMEMBERED)
-def _parts(file: Path, column: str, size_and_time: tuple[int, int]) -> tuple[str, list[Part]]:
-    """With the file's format."""
-    form = format_of(file)
-    if not size_and_time[0]:
-        log.warning("%s", emptied(file))
-        return form, []
-    from_footer = _from_footer(file, column, size_and_time) if form == "parquet" else []
-    return form, from_footer or _scan(file, form, column)
+    def read(self, file: Path, size_and_time: tuple[int, int]) -> Contents:
+        form, column = format_of(file), self.inserted_column
+        from_footer = _from_footer(file, column, size_and_time) if form == "parquet" else []
+        return Contents(form, from_footer or _scan(file, form, column))
 
 
 def _from_footer(file: Path, column: str, size_and_time: tuple[int, int]) -> list[Part]:
@@ -88,7 +65,7 @@ def _utc_day(moment: datetime) -> date:
 def _scan(file: Path, form: str, column: str) -> list[Part]:
     """Hashes each day's rows, so that adding to a file leaves its other days unchanged."""
     if form == "parquet":
-        reader, inserted = "read_parquet($1", '"' + column.replace('"', '""') + '"'
+        reader, inserted = "read_parquet($1", quoted(column)
         parameters = []
     else:
         reader, inserted = f"read_ndjson_objects($1, {json_options(form)}", "json ->> $2"

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from latehits.dates import parse_day
 from latehits.errors import BadInput
@@ -14,15 +13,14 @@ from latehits.shards import Shard, fingerprint_of
 from latehits.sources.data_files import (
     FILES_REMEMBERED,
     Unfit,
+    damage_in,
     format_of,
     json_options,
     query_file,
     unreadable,
 )
 from latehits.sources.files import GA4_SHARD_FILE, DatedFiles
-
-if TYPE_CHECKING:
-    from latehits.warehouses.bigquery import BigQueryWarehouse
+from latehits.warehouses.bigquery import BigQueryWarehouse
 
 KINDS = ("users", "pseudonymous_users")
 
@@ -43,13 +41,9 @@ def _fault_in(file: Path, fingerprint: str) -> str:
     import duckdb
 
     try:
-        form = format_of(file)
-        reader = (
-            "read_parquet($1)"
-            if form == "parquet"
-            else f"read_ndjson_objects($1, {json_options(form)})"
-        )
-        query_file(f"select count(*) from {reader}", file)
+        if (form := format_of(file)) == "parquet":
+            return damage_in(file)
+        query_file(f"select count(*) from read_ndjson_objects($1, {json_options(form)})", file)
     except Unfit as fault:
         return str(fault)
     except (duckdb.Error, OSError) as error:
@@ -59,7 +53,7 @@ def _fault_in(file: Path, fingerprint: str) -> str:
 
 @dataclass(frozen=True)
 class UserTables:
-    warehouse: "BigQueryWarehouse"
+    warehouse: BigQueryWarehouse
     project: str
     dataset: str
     kind: str

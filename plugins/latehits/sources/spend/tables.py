@@ -59,9 +59,9 @@ class _Queried(ABC):
             day, "daily", fingerprint, 0, self.name, parts=parts, can_be_trimmed=True, query=query
         )
 
-    def _summed(self, query: str, more: str = "") -> list[Row]:
+    def _summed(self, query: str) -> list[Row]:
         return self._table(self.name).query(
-            f"select feed_date, source, medium, campaign, {self.totals}{more},"
+            f"select feed_date, source, medium, campaign, {self.totals},"
             f" count(*) as source_rows from ({query}) as feed group by all"
         )
 
@@ -138,6 +138,8 @@ class _Transfer(_Queried):
 
 
 class GoogleAdsSpend(_Transfer):
+    totals = f"{_Transfer.totals}, account"
+
     def query(self) -> str:
         currency = self.warehouse.literal(self.settings.currency or self.currency)
         return self._select(
@@ -148,9 +150,9 @@ class GoogleAdsSpend(_Transfer):
             self._latest("Customer", "customer_id", "customer_currency_code", "customers"),
         )
 
-    def _summed(self, query: str, more: str = "") -> list[Row]:
+    def _summed(self, query: str) -> list[Row]:
         """A manager account's transfer holds all of its clients."""
-        rows = super()._summed(query, ", account")
+        rows = super()._summed(query)
         found = {f"{row['account']:010}" for row in rows}
         if len(found) > 1 and not self._ads.accounts:
             raise BadInput(
