@@ -10,6 +10,7 @@ from latehits.errors import BadInput
 ONE_DAY = timedelta(days=1)
 # Long before any export, and far enough from year 1 that no reach can overflow.
 EARLIEST_DAY = date(1990, 1, 1)
+_LONGEST_PAUSE_DAYS = 3
 _YEAR_FIRST = re.compile(
     r"(\d{4})(\d\d)(\d\d)|(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
     # Spreadsheets and Airflow write a day as its midnight.
@@ -115,9 +116,9 @@ def in_words(days: Iterable[date]) -> str:
     return f"{sum(map(len, ranges)):,} days from {ranges[0].start} to {ranges[-1].end}"
 
 
-def first_of_spell(day: date, days: Collection[date], longest_pause: int = 3) -> date:
-    """Goes back from `day` through `days`, over pauses of up to so many days."""
+def first_of_spell(day: date, days: Collection[date]) -> date:
+    """Goes back from `day` through `days`, over short pauses."""
     for each in sorted(days, reverse=True):
-        if 0 < (day - each).days <= longest_pause + 1:
+        if 0 < (day - each).days <= _LONGEST_PAUSE_DAYS + 1:
             day = each
     return day

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from latehits.builtin.feeds import feed_names, feeds_of
-from latehits.builtin.streams import format_vars, stream_location, stream_property
+from latehits.builtin.streams import format_vars, stream_location, stream_property, table_location
 from latehits.errors import BadInput
 from latehits.explain.explanation import with_findings
 from latehits.pipeline import Pipeline
@@ -15,12 +15,12 @@ from latehits.settings import Settings
 from latehits.settings.ga4 import PropertySettings
 from latehits.settings.telemetry import TelemetrySettings
 from latehits.shards import Source
+from latehits.sources.bigquery import ShardTables, TablePartitions
 from latehits.sources.export_folder import ExportFolder
+from latehits.sources.telemetry import TelemetryFiles
 from latehits.timeline import Property
 from latehits.warehouses.base import Warehouse
-
-if TYPE_CHECKING:
-    from latehits.warehouses.bigquery import BigQueryWarehouse, Identity
+from latehits.warehouses.bigquery import BigQueryWarehouse, Identity
 
 
 def configured(settings: Settings) -> list[str]:
@@ -33,7 +33,7 @@ def configured(settings: Settings) -> list[str]:
 
 
 def builtin_pipeline(
-    name: str, settings: Settings, identity: "Identity | None" = None, cli_options: str = ""
+    name: str, settings: Settings, identity: Identity | None = None, cli_options: str = ""
 ) -> Pipeline:
     """Touches neither source nor warehouse. `identity` overrides the Google credentials."""
     if name not in configured(settings):
@@ -42,9 +42,7 @@ def builtin_pipeline(
         )
     warehouse = _warehouse(settings, identity)
     if name == "telemetry" and settings.telemetry:
-        source = _telemetry_source(settings, warehouse)
-        first, last = settings.telemetry.start_date, settings.telemetry.end_date
-        properties = [Property(source, start_date=first, end_date=last)]
+        properties = [_telemetry_property(settings, settings.telemetry, warehouse)]
         cli_options += " --pipeline telemetry"
     else:
         properties = _ga4_properties(settings, warehouse)
@@ -71,9 +69,13 @@ def bundled_project(settings: Settings, warehouse: Warehouse | None = None) -> B
         for each in settings.ga4.properties
     ]
     values["separate_ops_schema"] = settings.separate_ops_schema
-    if settings.telemetry:
-        values["telemetry"] = settings.telemetry.dbt_vars()
-        values["telemetry_source"] = _span(settings.telemetry) | _telemetry_location(settings)
+    if telemetry := settings.telemetry:
+        values["telemetry"] = telemetry.dbt_vars()
+        values["telemetry_source"] = _span(telemetry) | (
+            table_location(telemetry.table)
+            if settings.bigquery
+            else {"folder": str(telemetry.folder or "")}
+        )
     return BundledProject(
         settings=settings,
         compiled_dir=settings.compiled_dir,
@@ -87,13 +89,10 @@ def _span(of: PropertySettings | TelemetrySettings) -> dict[str, str]:
     return {"start_date": str(of.start_date or ""), "end_date": str(of.end_date or "")}
 
 
-def _warehouse(settings: Settings, identity: "Identity | None") -> Warehouse:
-    # Each engine's client is slow to import, so only the one in use is.
+def _warehouse(settings: Settings, identity: Identity | None) -> Warehouse:
     if settings.bigquery:
-        from latehits.warehouses.bigquery import BigQueryWarehouse
-
         return BigQueryWarehouse(settings.bigquery, identity, settings.separate_ops_schema)
-    from latehits.warehouses.duckdb import DuckDBWarehouse
+    from latehits.warehouses.duckdb import DuckDBWarehouse  # Slow to import.
 
     own = settings.duckdb
     return DuckDBWarehouse(
@@ -127,7 +126,18 @@ def _ga4_properties(settings: Settings, warehouse: Any) -> list[Property]:
 
 
 def _ga4_property(settings: Settings, of: PropertySettings, warehouse: Any) -> Property:
-    source = _ga4_source(settings, of, warehouse)
+    source: Source
+    location = _ga4_location(settings, of)
+    if location.get("dataset"):
+        source = ShardTables(warehouse, location["project"], location["dataset"])
+    elif settings.bigquery:
+        raise BadInput(f"The property {of.id} has no export. Set bigquery.export_dataset.")
+    elif folder := of.export or settings.ga4.export:
+        source = ExportFolder(folder)
+    else:
+        raise BadInput(
+            "No export is named. Pass --export FOLDER, or set ga4.export in the settings."
+        )
     return Property(
         source,
         of.id,
@@ -137,22 +147,6 @@ def _ga4_property(settings: Settings, of: PropertySettings, warehouse: Any) -> P
         end_date=of.end_date,
         format="ga4",
     )
-
-
-def _ga4_source(settings: Settings, of: PropertySettings, warehouse: "BigQueryWarehouse") -> Source:
-    if settings.bigquery:
-        from latehits.sources.bigquery import ShardTables
-
-        location = _ga4_location(settings, of)
-        if not location["dataset"]:
-            raise BadInput(f"The property {of.id} has no export. Set bigquery.export_dataset.")
-        return ShardTables(warehouse, location["project"], location["dataset"])
-    folder = of.export or settings.ga4.export
-    if not folder:
-        raise BadInput(
-            "No export is named. Pass --export FOLDER, or set ga4.export in the settings."
-        )
-    return ExportFolder(folder)
 
 
 def _ga4_location(settings: Settings, of: PropertySettings) -> dict[str, Any]:
@@ -166,23 +160,13 @@ def _ga4_location(settings: Settings, of: PropertySettings) -> dict[str, Any]:
     return {"export": str(of.export or settings.ga4.export or "")}
 
 
-def _telemetry_source(settings: Settings, warehouse: Any) -> Source:
-    assert settings.telemetry
-    column = settings.telemetry.inserted_column
-    if settings.bigquery and settings.telemetry.table:
-        from latehits.sources.bigquery import TablePartitions
-
-        return TablePartitions(warehouse, settings.telemetry.table, column)
-    if not settings.bigquery and settings.telemetry.folder:
-        from latehits.sources.telemetry import TelemetryFiles
-
-        return TelemetryFiles(settings.telemetry.folder, column)
-    raise BadInput(f"Set telemetry.{'table' if settings.bigquery else 'folder'} in the settings.")
-
-
-def _telemetry_location(settings: Settings) -> dict[str, str]:
-    assert settings.telemetry
-    if settings.bigquery:
-        parts = (settings.telemetry.table or "..").rsplit(".", 2)
-        return dict(zip(("project", "dataset", "table"), parts, strict=True))
-    return {"folder": str(settings.telemetry.folder or "")}
+def _telemetry_property(settings: Settings, of: TelemetrySettings, warehouse: Any) -> Property:
+    source: Source
+    if settings.bigquery and of.table:
+        source = TablePartitions(warehouse, of.table, of.columns.inserted_at)
+    elif not settings.bigquery and of.folder:
+        source = TelemetryFiles(of.folder, of.columns.inserted_at)
+    else:
+        key = "table" if settings.bigquery else "folder"
+        raise BadInput(f"Set telemetry.{key} in the settings.")
+    return Property(source, start_date=of.start_date, end_date=of.end_date)

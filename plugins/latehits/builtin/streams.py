@@ -11,6 +11,7 @@ from latehits.settings import Settings
 from latehits.settings.formats import StreamSettings
 from latehits.settings.ga4 import Ga4Settings, PropertySettings
 from latehits.shards import Source
+from latehits.sources.bigquery import EventTable
 from latehits.sources.event_files import EventFiles
 from latehits.timeline import Property
 
@@ -50,12 +51,15 @@ def _crawlers() -> str:
     )
 
 
+def table_location(table: str | None) -> dict[str, str]:
+    return dict(zip(("project", "dataset", "table"), (table or "..").rsplit(".", 2), strict=True))
+
+
 def stream_location(
     settings: Settings, of: PropertySettings, own: StreamSettings
 ) -> dict[str, Any]:
     if settings.bigquery:
-        parts = (of.table or "..").rsplit(".", 2)
-        return dict(zip(("project", "dataset", "table"), parts, strict=True), format=of.format)
+        return table_location(of.table) | {"format": of.format}
     return {
         "format": of.format,
         "export": str(of.export or settings.ga4.export or ""),
@@ -71,8 +75,6 @@ def stream_property(
     source: Source
     location = stream_location(settings, of, own)
     if settings.bigquery and of.table:
-        from latehits.sources.bigquery import EventTable
-
         source = EventTable(warehouse, of.table, layout=own.layout)
     elif location.get("export"):
         source = EventFiles(Path(location["export"]), own.layout)

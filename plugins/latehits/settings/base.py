@@ -1,6 +1,8 @@
 """What every block of settings shares, and the settings that every pipeline has."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
@@ -168,6 +170,12 @@ _LANDED_BY = time(20)
 def check_span(start: date | None, end: date | None) -> None:
     if start and end and end < start:
         raise ValueError(f"end_date, {end}, is before start_date, {start}. Swap them.")
+
+
+def check_unique(what: str, names: Iterable[str]) -> None:
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise ValueError(f"the {what} {name} is used {times} times. Rename one.")
 
 
 class Freshness(Block):

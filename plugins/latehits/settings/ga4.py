@@ -1,15 +1,9 @@
 """The GA4 pipeline: its properties, and the rules that shape its tables."""
 
 import re
-from collections import Counter
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from latehits.errors import suggestion
 from latehits.settings.base import (
@@ -28,6 +22,7 @@ from latehits.settings.base import (
     Text,
     TimeZone,
     check_span,
+    check_unique,
     lower_case,
     matching,
 )
@@ -151,28 +146,27 @@ class SourceCategories(Block):
     """Drop the built-in list instead of extending it."""
 
 
+_THRESHOLDS = DEFAULTS["thresholds"]
+
+
 class Thresholds(Block):
-    min_events: int = Field(DEFAULTS["thresholds"]["min_events"], ge=0)
+    min_events: int = Field(_THRESHOLDS["min_events"], ge=0)
     """Volume tests skip days smaller than this."""
-    collapse_ratio: float = Field(DEFAULTS["thresholds"]["collapse_ratio"], ge=0, le=1)
+    collapse_ratio: float = Field(_THRESHOLDS["collapse_ratio"], ge=0, le=1)
     """A day below this share of its expected events pages."""
-    band_low: float = Field(DEFAULTS["thresholds"]["band_low"], ge=0, le=1)
+    band_low: float = Field(_THRESHOLDS["band_low"], ge=0, le=1)
     """A day below this share of its expected events warns."""
-    band_high: float = Field(DEFAULTS["thresholds"]["band_high"], ge=1)
+    band_high: float = Field(_THRESHOLDS["band_high"], ge=1)
     """A day above this multiple of its expected events warns."""
-    spike_share: float = Field(DEFAULTS["thresholds"]["spike_share"], ge=0, le=1)
+    spike_share: float = Field(_THRESHOLDS["spike_share"], ge=0, le=1)
     """How far a share of faulty rows may rise above that of the 28 days before."""
-    max_pageviews: int = Field(DEFAULTS["thresholds"]["max_pageviews"], ge=1)
+    max_pageviews: int = Field(_THRESHOLDS["max_pageviews"], ge=1)
     """A session with more warns."""
-    min_purchases: int = Field(DEFAULTS["thresholds"]["min_purchases"], ge=1)
+    min_purchases: int = Field(_THRESHOLDS["min_purchases"], ge=1)
     """The fewest purchases that revenue tests judge a day by."""
-    faulty_purchase_share: float = Field(
-        DEFAULTS["thresholds"]["faulty_purchase_share"], ge=0, le=1
-    )
+    faulty_purchase_share: float = Field(_THRESHOLDS["faulty_purchase_share"], ge=0, le=1)
     """A day with more of its purchases lacking an id, or an amount, warns."""
-    revenue_collapse_ratio: float = Field(
-        DEFAULTS["thresholds"]["revenue_collapse_ratio"], ge=0, le=1
-    )
+    revenue_collapse_ratio: float = Field(_THRESHOLDS["revenue_collapse_ratio"], ge=0, le=1)
     """A day below this share of its expected revenue pages."""
 
 
@@ -268,33 +262,20 @@ class Ga4Settings(Ga4Rules, PipelineSettings):
     """Where exchange rates come from, for amounts that are not in the reporting currency."""
 
     @model_validator(mode="after")
-    def _spend_has_its_property(self) -> Self:
-        check_owners(self.spend, [each.id for each in self.properties])
-        return self
-
-    @model_validator(mode="after")
-    def _plan_has_its_property(self) -> Self:
-        known = [each.id for each in self.properties]
+    def _names_fit_together(self) -> Self:
+        ids = [each.id for each in self.properties]
+        check_unique("property id", ids)
+        check_unique("custom column", (str(each.column) for each in self.custom_columns))
+        check_owners(self.spend, ids)
         for name in (each.property for each in self.tracking_plan):
-            if name and name not in known:
-                raise ValueError(f"tracking_plan: {name} is no property. {suggestion(name, known)}")
+            if name and name not in ids:
+                raise ValueError(f"tracking_plan: {name} is no property. {suggestion(name, ids)}")
         return self
 
     @field_validator("test_levels")
     @classmethod
     def _by_current_names(cls, levels: dict[str, Level]) -> dict[str, Level]:
         return by_current_names(levels)
-
-    @model_validator(mode="after")
-    def _names_are_unique(self) -> Self:
-        for what, names in [
-            ("property id", [each.id for each in self.properties]),
-            ("custom column", [str(each.column) for each in self.custom_columns]),
-        ]:
-            for name, times in Counter(names).items():
-                if times > 1:
-                    raise ValueError(f"the {what} {name} is used {times} times. Rename one.")
-        return self
 
     def dbt_vars(self) -> dict[str, Any]:
         return self.model_dump(mode="json", include=set(Ga4Rules.model_fields))

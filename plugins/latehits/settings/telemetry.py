@@ -1,7 +1,6 @@
 """The telemetry pipeline: where its table is, what its columns are called, and its metrics."""
 
 import re
-from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -14,6 +13,7 @@ from latehits.settings.base import (
     Location,
     PipelineSettings,
     check_span,
+    check_unique,
     lower_case,
     matching,
 )
@@ -91,9 +91,7 @@ class TelemetryRules(Block):
 
     @model_validator(mode="after")
     def _metrics_are_unique(self) -> Self:
-        for name, times in Counter(metric.name for metric in self.metrics).items():
-            if times > 1:
-                raise ValueError(f"the metric {name} is used {times} times. Rename one.")
+        check_unique("metric", (each.name for each in self.metrics))
         return self
 
 
@@ -114,10 +112,6 @@ class TelemetrySettings(TelemetryRules, PipelineSettings):
     def _ends_after_it_starts(self) -> Self:
         check_span(self.start_date, self.end_date)
         return self
-
-    @property
-    def inserted_column(self) -> str:
-        return self.columns.inserted_at
 
     def dbt_vars(self) -> dict[str, Any]:
         return self.model_dump(mode="json", include=set(TelemetryRules.model_fields))
