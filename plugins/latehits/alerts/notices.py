@@ -70,6 +70,19 @@ def set_aside(state: State) -> list[Notice]:
     ]
 
 
+def unloaded_files(sources: Iterable[Timeline]) -> Iterator[Notice]:
+    """Those of a feed wake nobody."""
+    for each in sources:
+        level, topic = (
+            "warn" if each.feed else "page",
+            f"A file of {each.property.id} is not loaded",
+        )
+        for day, fault in each.faults.items():
+            yield Notice(each.cause_of(fault), level, topic, DateRange(day, day), fault)
+        for fault in each.undated_faults:
+            yield Notice(each.cause_of(fault), level, topic, each.lookback, fault)
+
+
 def failures(pipeline: Pipeline, request: Request, attempt: Attempt) -> list[Notice]:
     """One for each cause. A feed that is refused fails the run, but wakes nobody."""
     way_on, found = request.resumed(attempt.dates), {}
@@ -132,12 +145,8 @@ def _of_checks(cause: str, own: list[tuple[Check, str]], paging_run: str | None)
 
 def standing(pipeline: Pipeline, state: State) -> list[Notice]:
     """All that a daily run has to say beside its own failures and tests."""
-    found = [*missing(pipeline, state), *set_aside(state)]
-    for each in state.timelines:
-        name = each.property.id
-        for fault in [*each.faults.values(), *each.undated_faults] if each.feed else ():
-            topic = f"A file of {name} is not loaded"
-            found.append(Notice(each.cause_of(fault), "warn", topic, each.lookback, fault))
+    feeds = (each for each in state.timelines if each.feed)
+    found = [*missing(pipeline, state), *set_aside(state), *unloaded_files(feeds)]
 
     def to_build(cause: str, topic: str, days: Collection[date]) -> Notice:
         dates = DateRange.spanning(days)
@@ -163,12 +172,7 @@ def all_open(pipeline: Pipeline, state: State) -> list[Notice]:
             advice = f"The run {each.run_id} ended without a result."
             found.append(Notice("crash/", "page", "A build was interrupted", each.dates, advice))
     known = {each.cause for each in found}
-    for source in state.events:
-        topic = f"A file of {source.id} is not loaded"
-        days = [(DateRange(day, day), fault) for day, fault in source.faults.items()]
-        for dates, fault in [*days, *((source.lookback, f) for f in source.undated_faults)]:
-            if (cause := source.cause_of(fault)) not in known:
-                found.append(Notice(cause, "page", topic, dates, fault))
+    found += [each for each in unloaded_files(state.events) if each.cause not in known]
     return [*found, *failed_checks(state), *standing(pipeline, state)]
 
 

@@ -76,9 +76,7 @@ class OnCall:
         crashes = {_crash(each.request) for each in left if each.status == "interrupted"}
         alive = {each.cause for each in [*notices.failed_checks(state), *standing]} | crashes
         alive |= {cause for each in [*left, *failed] for cause in each.causes}
-        alive |= {
-            t.cause_of(f) for t in state.events for f in [*t.faults.values(), *t.undated_faults]
-        }
+        alive |= {each.cause for each in notices.unloaded_files(state.events)}
         for record in self._told().values():
             if record.status == "sent" and record.level == "page" and record.cause not in alive:
                 with _best_effort():
