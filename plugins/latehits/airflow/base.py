@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from airflow.providers.common.compat.sdk import AirflowFailException
 from airflow.sdk import BaseOperator, Context, get_current_context
 
-from latehits.airflow.compat import AirflowFailException
 from latehits.airflow.control_room.leaving import leave_result, leave_state
 from latehits.airflow.notifier import Failed, Refused, on_call
 from latehits.airflow.params import caller_of, request_of
@@ -62,6 +62,7 @@ class RunOperator(BaseOperator):
             self.outlets = []  # The task still succeeds. Airflow reads these once it has ended.
 
     def leave_state(self, context: Context, run: Run) -> None:
+        """Read anew: the state that a run closes with lacks the pages that it has just sent."""
         warehouse = self.pipeline.warehouse
         leave_state(context, lambda: Status(self.pipeline, run.state(), warehouse.is_shared()))
 

@@ -5,11 +5,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from airflow import sdk
 from airflow.sdk import DAG, Asset, TriggerRule, get_parsing_context
 
 from latehits.airflow import daily_operators as daily
 from latehits.airflow import reprocess_operators as reprocess
-from latehits.airflow.compat import CronTriggerTimetable
+from latehits.airflow.google import HookIdentity
 from latehits.airflow.model_group import model_group
 from latehits.airflow.notifier import CrashNotifier
 from latehits.airflow.params import daily_params, reprocess_params, undo_params
@@ -20,6 +21,11 @@ from latehits.commands import config_option
 from latehits.errors import BadInput
 from latehits.pipeline import Pipeline
 from latehits.settings import find_settings, load_settings
+
+if sdk.__version__.startswith("1.1."):  # Airflow 3.1
+    from airflow.timetables.trigger import CronTriggerTimetable
+else:
+    from airflow.sdk import CronTriggerTimetable  # type: ignore[assignment]
 
 _DAILY_DOC = """\
 Waits for yesterday's data, and builds what changed in it and the {lookback} days before it.
@@ -57,11 +63,7 @@ def load_pipeline(name: str, project: Path) -> Pipeline | None:
     settings = load_settings(file)
     if name not in configured(settings):
         return None
-    identity = None
-    if settings.bigquery:
-        from latehits.airflow.google import HookIdentity
-
-        identity = HookIdentity(settings.bigquery)
+    identity = HookIdentity(settings.bigquery) if settings.bigquery else None
     return builtin_pipeline(name, settings, identity, shlex.join(config_option()))
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from airflow.providers.common.compat.sdk import AirflowFailException, AirflowSkipException
 from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOperator
 from airflow.sdk import Context
 
 from latehits.airflow.base import RunOperator
-from latehits.airflow.compat import AirflowFailException, AirflowSkipException
 from latehits.airflow.notifier import Failed, on_call
 from latehits.airflow.params import caller_of, request_of
 from latehits.airflow.task_states import task_states
@@ -65,11 +65,10 @@ class BuildOperator(RunOperator):
     def execute(self, context: Context) -> None:
         run = self.run_in(context, _NEXT_TASK_SECONDS)
         with run.turn():
-            self.build(context, run)
-            state = run.state()
+            state, _ = self.build(context, run)
             self.fail_on(context, run, state, run.troubles(state))
 
-    def build(self, context: Context, run: Run, again: Sequence[str] = ()) -> Report:
+    def build(self, context: Context, run: Run, again: Sequence[str] = ()) -> tuple[State, Report]:
         """The ledger says what is left, so a retry plans anew."""
         with self.refusing(AirflowFailException):
             state = run.state()
@@ -78,10 +77,10 @@ class BuildOperator(RunOperator):
             attempts = [run.build(each) for each in ([batch] if batch else run.batches(state))]
         for each in attempts:
             self.say(each.record.error or f"Published {of_batch(each.record)}.")
-        state = run.note_unreadable(run.state())
+        state = run.note_unreadable(attempts[-1].state if attempts else state)
         report = Report(_fared(run, state, models, attempts), _clears(context), time.time())
         context["ti"].xcom_push(_REPORT, asdict(report))
-        return report
+        return state, report
 
 
 class ModelOperator(BuildOperator):
@@ -102,7 +101,8 @@ class ModelOperator(BuildOperator):
                 raise AirflowSkipException(f"Nothing was published. The log of {BUILD} says why.")
             run = self.run_in(context, _NEXT_TASK_SECONDS)
             with run.turn():  # A task that was cleared with this one may have built it meanwhile.
-                report = self._standing_report(context) or self.build(context, run, [self.model])
+                if not (report := self._standing_report(context)):
+                    _, report = self.build(context, run, [self.model])
         state, sentence = report.models[self.model]
         if state == "failed":
             raise self.failure(Failed, sentence)

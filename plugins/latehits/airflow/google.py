@@ -82,7 +82,8 @@ class HookIdentity:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        from latehits.airflow.compat import AirflowException, AirflowNotFoundException
+        from airflow.providers.common.compat.sdk import AirflowException, AirflowNotFoundException
+
         from latehits.warehouses.bigquery.errors import explained
 
         name = self.settings.connection

@@ -1,8 +1,8 @@
 """Pages for what a task cannot report itself: a kill, a timeout, a warehouse out of reach."""
 
+from airflow.providers.common.compat.sdk import AirflowFailException
 from airflow.sdk import BaseNotifier, Context
 
-from latehits.airflow.compat import AirflowFailException
 from latehits.airflow.connections import load_channels
 from latehits.airflow.params import caller_of, request_of
 from latehits.airflow.task_states import task_states

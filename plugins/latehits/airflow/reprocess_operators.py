@@ -4,10 +4,10 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
+from airflow.providers.common.compat.sdk import AirflowFailException, AirflowSkipException
 from airflow.sdk import BaseSensorOperator, Context
 
 from latehits.airflow.base import RunOperator
-from latehits.airflow.compat import AirflowFailException, AirflowSkipException
 from latehits.airflow.control_room.leaving import leave_state
 from latehits.airflow.notifier import Failed, Refused
 from latehits.airflow.task_states import task_states
@@ -91,11 +91,8 @@ class BatchOperator(RunOperator, BaseSensorOperator):
         index = context["ti"].map_index or 0
         if index:
             before = task_states(context, task_ids=[BATCH], map_index=index - 1)
-            if (state := before[f"{BATCH}_{index - 1}"]) in (
-                "failed",
-                "upstream_failed",
-                "skipped",
-            ):
+            state = before[f"{BATCH}_{index - 1}"]
+            if state in ("failed", "upstream_failed", "skipped"):
                 self.caption = f"{self.dates} (not started)"
                 raise self.failure(
                     Failed, f"{self.dates} was not started: an earlier batch failed. {_WAY_ON}"
@@ -103,7 +100,7 @@ class BatchOperator(RunOperator, BaseSensorOperator):
             if state != "success":
                 self.say(f"{self.dates} waits for the batch before it.")
                 return False
-        run = _as_planned(self.run_in(context), context)
+        run = _as_planned(self, context)
         ranges = [DateRange.parse(*each.split(" to ")) for each in context["ti"].xcom_pull(PLAN)]
         warm_up(self.pipeline.project)
         with run.turn():
@@ -128,10 +125,7 @@ class FinishOperator(RunOperator):
                 f"This was a {what}, and nothing was published. The log of {PLAN} has its result."
             )
             raise AirflowSkipException
-        run, states = (
-            _as_planned(self.run_in(context), context),
-            task_states(context, task_ids=[BATCH]),
-        )
+        run, states = _as_planned(self, context), task_states(context, task_ids=[BATCH])
         unbuilt = [n for n in range(len(batches)) if states.get(f"{BATCH}_{n}") != "success"]
         with run.turn():
             own = run.attempts(run.state())
@@ -146,7 +140,7 @@ class FinishOperator(RunOperator):
             self.close(context, run)
 
 
-def _as_planned(run: Run, context: Context) -> Run:
-    is_narrowed = context["ti"].xcom_pull(PLAN, key=_ONLY_OUTSTANDING)
+def _as_planned(task: RunOperator, context: Context) -> Run:
+    run, is_narrowed = task.run_in(context), context["ti"].xcom_pull(PLAN, key=_ONLY_OUTSTANDING)
     run.request = replace(run.request, only_outstanding=bool(is_narrowed))
     return run

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from airflow.providers.common.compat.sdk import AirflowSkipException
 from airflow.sdk import Context
 
 from latehits.airflow.base import RunOperator
-from latehits.airflow.compat import AirflowSkipException
 from latehits.airflow.notifier import on_call
 from latehits.run.undo import Undo, undone_by
 

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from latehits.cli.options import Target, with_target
+from latehits.dates import DateRange, parse_day, parse_period
 from latehits.errors import BadInput, LatehitsError
 
 app = typer.Typer(
@@ -19,6 +20,8 @@ app = typer.Typer(
 )
 Start = Annotated[str | None, typer.Option(metavar="DAY", help="The first day.")]
 End = Annotated[str | None, typer.Option(metavar="DAY", help="The last day, included.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 
 
 @app.command()
@@ -38,7 +41,6 @@ def run(
     It alerts through the AIRFLOW_CONN_LATEHITS_* variables that are set, with no need of Airflow.
     """
     from latehits.cli.building import run_daily
-    from latehits.dates import parse_day
 
     day = None if date is None else parse_day(date)
     run_daily(target.compiled_pipeline(), day, intraday=intraday)
@@ -83,7 +85,6 @@ def reprocess(
 ) -> None:
     """Rebuild a range of days in batches, and stop at the first failure."""
     from latehits.cli.building import run_preview, run_reprocess
-    from latehits.dates import DateRange
     from latehits.plan.request import Request, split_names
 
     dates = DateRange.parse(start, end)
@@ -103,7 +104,7 @@ def reprocess(
 def undo(
     target: Target,
     run: Annotated[str | None, typer.Argument(help="The run's id. Default: the latest.")] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    yes: Yes = False,
 ) -> None:
     """Put back the rows and the ledger that a run replaced."""
     from latehits.cli.undo import run_undo
@@ -134,7 +135,7 @@ def erase(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would go. Write nothing.")
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    yes: Yes = False,
 ) -> None:
     """Remove users or devices for good, from both pipelines unless one is named."""
     from latehits.cli.erase import run_erase
@@ -143,8 +144,7 @@ def erase(
     if property is not None and (all_properties or not property.strip()):
         raise BadInput("Name one property with --property, or else give --all-properties.")
     ids = given_ids(user_id or (), device_id or (), file, "" if all_properties else property)
-    pipelines = target.compiled_pipelines()
-    run_erase(pipelines, ids, dry_run=dry_run, yes=yes)
+    run_erase(target.compiled_pipelines(), ids, dry_run=dry_run, yes=yes)
 
 
 @app.command()
@@ -212,7 +212,7 @@ def sources(
 @with_target
 def status(
     target: Target,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+    as_json: AsJson = False,
     check: Annotated[
         bool, typer.Option("--check", help="For monitors: exit 3 when amber, and 4 when red.")
     ] = False,
@@ -235,11 +235,10 @@ def explain(
             help="sessions, pageviews, conversions, transactions, revenue, events, or an event.",
         ),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Say what changed on a day, and where: broken tracking, real change or late data."""
     from latehits.cli.explain import explain_day
-    from latehits.dates import parse_day
 
     explain_day(target, parse_day(day), metric, as_json=as_json)
 
@@ -278,7 +277,6 @@ def report(
 ) -> None:
     """Write one HTML page: the last full week against the one before, and a tab for operations."""
     from latehits.cli.report import write_report
-    from latehits.dates import parse_period
 
     write_report(target, output, parse_period(start, end))
 
@@ -300,7 +298,6 @@ def metrics(
 ) -> None:
     """Print metrics as CSV, through MetricFlow. It needs the extra `metrics`."""
     from latehits.cli.metrics import print_metrics
-    from latehits.dates import parse_period
 
     print_metrics(target, names, by, where, parse_period(start, end), only_sql=sql)
 

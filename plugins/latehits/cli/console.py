@@ -25,11 +25,9 @@ def is_confirmed(question: str) -> bool:
         return False
 
 
-@contextmanager
-def working(text: str) -> Iterator[Status]:
+def working(text: str) -> Status:
     """A spinner, where there is a terminal to show it."""
-    with err.status(Text(text)) as status:
-        yield status
+    return err.status(Text(text))
 
 
 @contextmanager

@@ -4,10 +4,9 @@ import inspect
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -19,15 +18,8 @@ if TYPE_CHECKING:
     from latehits.settings import Settings
 
 
-class PipelineName(StrEnum):
-    GA4 = "ga4"
-    TELEMETRY = "telemetry"
-
-
-class FormatName(StrEnum):
-    GA4 = "ga4"
-    SNOWPLOW = "snowplow"
-    COLLECTOR = "collector"
+PipelineName = Literal["ga4", "telemetry"]
+FormatName = Literal["ga4", "snowplow", "collector"]
 
 
 def _common(flag: str, metavar: str | None, text: str) -> Any:
@@ -87,7 +79,7 @@ class Target:
         if "ga4" in overrides and any(each.export for each in settings.ga4.properties):
             raise BadInput(f"The properties in {file} name their own folders. Drop --export.")
         if self.format:
-            settings = self._in_format(settings, str(self.format))
+            settings = self._in_format(settings, self.format)
         if file is None and "compiled_dir" not in settings.model_fields_set:
             beside = Path(f"{settings.duckdb.path}.compiled")
             return settings.model_copy(update={"compiled_dir": beside})
@@ -103,24 +95,26 @@ class Target:
         ga4 = settings.ga4.model_copy(update={"properties": listed})
         return settings.model_copy(update={"ga4": ga4})
 
+    @property
+    def names(self) -> list[str]:
+        """Of the pipeline that is named, or else of all that are configured."""
+        from latehits.builtin.pipelines import configured
+
+        return [self.name] if self.name else configured(self.settings)
+
     def pipeline(self, name: str | None = None) -> "Pipeline":
         """Its dbt project may not be compiled yet."""
-        from latehits.builtin.pipelines import builtin_pipeline, configured
+        from latehits.builtin.pipelines import builtin_pipeline
         from latehits.commands import config_option
 
         given = {"--export": self.export, "--warehouse": self.warehouse}
         words = config_option(self.config)
         words += [word for flag, path in given.items() if path for word in (flag, str(path))]
-        words += ["--format", str(self.format)] if self.format else []
-        name = str(name or self.name or configured(self.settings)[0])
-        return builtin_pipeline(name, self.settings, cli_options=shlex.join(words))
+        words += ["--format", self.format] if self.format else []
+        return builtin_pipeline(name or self.names[0], self.settings, cli_options=shlex.join(words))
 
     def compiled_pipelines(self) -> list["Pipeline"]:
-        """The one that is named, or else all that are configured."""
-        from latehits.builtin.pipelines import configured
-
-        names = [self.name] if self.name else configured(self.settings)
-        return [self.compiled_pipeline(name) for name in names]
+        return [self.compiled_pipeline(name) for name in self.names]
 
     def compiled_pipeline(self, name: str | None = None) -> "Pipeline":
         pipeline = self.pipeline(name)

@@ -21,11 +21,9 @@ _JINJA = re.compile(r"\{[{%#]")
 
 
 def write_sources(target: Target, output: Path | None) -> None:
-    pipelines = target.compiled_pipelines()
     marts = [
-        (model, freshness)
-        for pipeline in pipelines
-        for freshness in [_freshness(pipeline, target.settings.separate_ops_schema)]
+        (model, _freshness(pipeline, target.settings.separate_ops_schema))
+        for pipeline in target.compiled_pipelines()
         for model in pipeline.graph.models.values()
         if model.is_mart
     ]
@@ -49,9 +47,7 @@ def write_sources(target: Target, output: Path | None) -> None:
             if (table.database, table.schema) == (first.database, first.schema)
         ],
     }
-    text = _HEADER + yaml.dump(
-        {"version": 2, "sources": [source]}, Dumper=_Dumper, sort_keys=False, width=100
-    )
+    text = _HEADER + yaml.safe_dump({"version": 2, "sources": [source]}, sort_keys=False, width=100)
     if output is None:
         print(text, end="")
         return
@@ -100,8 +96,3 @@ def _freshness(pipeline: Pipeline, is_ledger_apart: bool) -> dict[str, Any]:
 def _as_text(description: str) -> str:
     """dbt renders a description as Jinja."""
     return _JINJA.sub(lambda opening: f"{{{{ '{opening[0]}' }}}}", description.strip())
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True

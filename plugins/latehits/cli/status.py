@@ -21,23 +21,22 @@ _DAYS_IN_A_GROUP = 5
 _STYLES = {Health.GREEN: "bold green", Health.AMBER: "bold yellow", Health.RED: "bold red"}
 
 
-def show_status(target: Target, *, as_json: bool, check: bool = False) -> None:
+def show_status(target: Target, *, as_json: bool, check: bool) -> None:
     found = [status_of(each) for each in target.compiled_pipelines()]
     if as_json:
         document = {"pipelines": [_as_plain(each) for each in found]}
         print(json.dumps(document, indent=2, default=lambda moment: moment.isoformat()))
     else:
         for position, status in enumerate(found):
-            say(
-                "\n" * bool(position)
-                + f"{status.pipeline.name} in {status.pipeline.warehouse.name}"
-            )
+            if position:
+                say("")
             _show(status)
     if check:
         sys.exit(max(each.health for each in found).value)
 
 
 def _show(status: Status) -> None:
+    say(f"{status.pipeline.name} in {status.pipeline.warehouse.name}")
     say(words.verdict(status), _STYLES[status.health])
     for each in status.properties:
         _show_property(each)

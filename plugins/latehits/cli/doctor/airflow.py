@@ -27,17 +27,6 @@ def connections_at_hand() -> Iterator[bool]:
         yield has_database
 
 
-def has_connection(name: str) -> bool:
-    from airflow.sdk import Connection
-
-    from latehits.airflow.compat import AirflowNotFoundException
-
-    try:
-        return bool(Connection.get(name))
-    except AirflowNotFoundException:
-        return False
-
-
 def alert_routes(names: AlertSettings, pipelines: Sequence[str], has_database: bool) -> Finding:
     """Sends nothing."""
     from latehits.airflow.connections import load_channels

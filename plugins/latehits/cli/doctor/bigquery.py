@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, Literal
-
-from google.cloud.bigquery import SchemaField
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from latehits.cli.doctor.byte_limit import byte_limit
 from latehits.cli.doctor.finding import Finding, check, holdings
@@ -17,6 +15,9 @@ from latehits.shards import Shard, Source
 from latehits.sources.bigquery import ShardTables, TablePartitions
 from latehits.warehouses.bigquery import BigQueryWarehouse
 from latehits.warehouses.bigquery.names import quoted
+
+if TYPE_CHECKING:
+    from google.cloud.bigquery import SchemaField
 
 _PATIENCE_SECONDS = 15
 # The API still uses the names of legacy SQL.
@@ -123,7 +124,7 @@ class BigQueryEngine:
             )
 
 
-def _type_of(column: SchemaField) -> str:
+def _type_of(column: "SchemaField") -> str:
     own = _TYPES.get(column.field_type, column.field_type)
     if column.fields:
         own = f"struct<{', '.join(f'{quoted(c.name)} {_type_of(c)}' for c in column.fields)}>"

@@ -76,7 +76,7 @@ def _sized_shards(source: Source) -> dict[date, Shard]:
     dates = _batch_until((table.modified or datetime.now(UTC)).date())
     recent = source.warehouse.session.dry_run(
         f"select * from {quoted(table.project, table.dataset_id, table.table_id)}"
-        f" where {quoted(source.inserted_column)} >= '{dates.start}'",
+        f" where {quoted(table.time_partitioning.field)} >= '{dates.start}'",
         model="listing",
         action=f"size {source.name}",
     )

@@ -3,13 +3,15 @@
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
-from latehits.builtin.pipelines import builtin_pipeline, configured
+from latehits.airflow.google import HookIdentity
+from latehits.builtin.pipelines import builtin_pipeline
 from latehits.cli.console import say
-from latehits.cli.doctor.airflow import UNSEEN, alert_routes, connections_at_hand, has_connection
+from latehits.cli.doctor.airflow import UNSEEN, alert_routes, connections_at_hand
+from latehits.cli.doctor.bigquery import BigQueryEngine
+from latehits.cli.doctor.duckdb import DuckDBEngine
 from latehits.cli.doctor.finding import Finding, check
-from latehits.cli.doctor.rehearsal import rehearse
+from latehits.cli.doctor.rehearsal import Engine, rehearse
 from latehits.cli.options import Target
 from latehits.errors import LatehitsError
 from latehits.explain.advice import advice_from, recent_days
@@ -19,19 +21,18 @@ from latehits.pipeline import Pipeline
 from latehits.settings import Settings
 from latehits.settings.engines import BigQuerySettings
 from latehits.settings.layout import HasLayout
-from latehits.shards import Shard, Source
+from latehits.shards import Shard
+from latehits.timeline import Property
+from latehits.warehouses.base import Warehouse
 from latehits.warehouses.bigquery import BigQueryWarehouse, Identity, SettingsIdentity
-
-if TYPE_CHECKING:
-    from latehits.cli.doctor.rehearsal import Engine
+from latehits.warehouses.duckdb import DuckDBWarehouse
 
 _MARKS = {"ok": ("ok", None), "note": ("note", "yellow"), "fail": ("FAIL", "red")}
 
 
-def run_doctor(target: Target, *, pays_for_advice: bool = False) -> None:
-    names = [str(target.name)] if target.name else configured(target.settings)
+def run_doctor(target: Target, *, pays_for_advice: bool) -> None:
     failures = 0
-    for finding in examine(target.settings, names, pays_for_advice):
+    for finding in examine(target.settings, target.names, pays_for_advice):
         mark, style = _MARKS[finding.level]
         say(f"{mark:5} {finding.subject + ':':20} {finding.text}", style)
         failures += finding.level == "fail"
@@ -67,11 +68,11 @@ def examine(
 
 def _identity(settings: BigQuerySettings, has_database: bool) -> Generator[Finding, None, Identity]:
     """The DAGs' identity if it can be had here, else the command line's."""
-    from latehits.airflow.google import HookIdentity
+    from latehits.airflow.connections import in_airflow
 
     name = settings.connection
     own = f"the key {settings.key_file}" if settings.key_file else "default credentials"
-    if name and has_connection(name):
+    if name and in_airflow(name):
         text = f"Checking as the connection {name}, which the DAGs use. Commands use {own}."
         yield Finding("ok", "identity", text)
         return HookIdentity(settings)
@@ -90,30 +91,26 @@ def _manifest(pipeline: Pipeline) -> str:
     return f"Compiled and current: {len(graph.models)} models, {len(graph.tests)} tests."
 
 
-def _engine(warehouse: Any) -> "Engine":
-    # Each engine's client is slow to import, so only the one in use is.
+def _engine(warehouse: Warehouse) -> Engine:
     if isinstance(warehouse, BigQueryWarehouse):
-        from latehits.cli.doctor.bigquery import BigQueryEngine
-
         return BigQueryEngine(warehouse)
-    from latehits.cli.doctor.duckdb import DuckDBEngine
-
+    assert isinstance(warehouse, DuckDBWarehouse)
     return DuckDBEngine(warehouse)
 
 
-def _pipeline(pipeline: Pipeline, engine: "Engine", is_writable: bool) -> Iterator[Finding]:
+def _pipeline(pipeline: Pipeline, engine: Engine, is_writable: bool) -> Iterator[Finding]:
     newest: dict[str, Shard] = {}
 
-    def look_at(source: Source) -> str:
-        text, shard = engine.look_at(source)
+    def look_at(owner: Property) -> str:
+        text, shard = engine.look_at(owner.source)
         if not shard:
             raise LatehitsError(f"{text} Check the location, and that the export has begun.")
-        newest[source.name] = shard
+        newest[owner.id] = shard
         return text
 
     for each in pipeline.properties:
-        yield from check(f"{pipeline.name} source", partial(look_at, each.source))
-        if isinstance(each.source, HasLayout) and each.source.name in newest:
+        yield from check(f"{pipeline.name} source", partial(look_at, each))
+        if isinstance(each.source, HasLayout) and each.id in newest:
             yield from check(f"{pipeline.name} columns", partial(_columns, each.source))
     if not (
         is_writable and (yield from check(f"{pipeline.name} ledger", partial(_ledger, pipeline)))

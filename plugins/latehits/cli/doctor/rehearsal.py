@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from latehits.cli.doctor.bigquery import BigQueryEngine
+from latehits.cli.doctor.duckdb import DuckDBEngine
 from latehits.cli.doctor.finding import Finding
 from latehits.dates import DateRange
 from latehits.errors import LatehitsError
@@ -22,17 +23,11 @@ from latehits.run.plan_var import dbt_vars
 from latehits.shards import Shard
 from latehits.timeline import Timeline
 
-if TYPE_CHECKING:
-    from latehits.cli.doctor.bigquery import BigQueryEngine
-    from latehits.cli.doctor.duckdb import DuckDBEngine
-
-    Engine = BigQueryEngine | DuckDBEngine
+Engine = BigQueryEngine | DuckDBEngine
 
 
-def rehearse(
-    pipeline: Pipeline, engine: "Engine", newest: Mapping[str, Shard]
-) -> Iterator[Finding]:
-    """`newest` maps the name of each source to its newest shard."""
+def rehearse(pipeline: Pipeline, engine: Engine, newest: Mapping[str, Shard]) -> Iterator[Finding]:
+    """`newest` maps the id of each property to its newest shard."""
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         if not pipeline.project.is_compiled:
@@ -47,7 +42,7 @@ def rehearse(
 
 
 class _Rehearsal:
-    def __init__(self, pipeline: Pipeline, engine: "Engine", plan: Plan, scratch: Path) -> None:
+    def __init__(self, pipeline: Pipeline, engine: Engine, plan: Plan, scratch: Path) -> None:
         self.pipeline, self.engine, self.plan, self.scratch = pipeline, engine, plan, scratch
         self.models = [each for each in plan.models if each.shape != "seed"]
         # By model, a query with its columns and no row. latehits' own seeds hold only text.
@@ -132,7 +127,7 @@ def _first_load(pipeline: Pipeline, newest: Mapping[str, Shard]) -> Plan:
     listed = [
         Timeline(each, {shard.day: shard}, DateRange(shard.day, shard.day), datetime.now(UTC))
         for each in pipeline.properties
-        for shard in [newest[each.source.name]]
+        for shard in [newest[each.id]]
     ]
     days, graph = {shard.day for shard in newest.values()}, pipeline.graph.as_stored([])
     batch = Batch(Request(DateRange.spanning(days)), days)
