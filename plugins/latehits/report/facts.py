@@ -5,7 +5,8 @@ from datetime import date
 from functools import cached_property
 
 from latehits.dates import ONE_DAY, DateRange
-from latehits.facts import Arrival, Check
+from latehits.explain.tables import Tables
+from latehits.facts import Check
 from latehits.plan.graph import DataTest
 from latehits.run.status import Status
 from latehits.warehouses.base import Row, on_dates
@@ -41,22 +42,18 @@ class Facts:
 
     @cached_property
     def events(self) -> list[Row]:
-        return self.read("int_ga4__daily_counts", "event_date", "sum(events) as events")
+        return self._read("int_ga4__daily_counts", "event_date", "sum(events) as events")
 
     @cached_property
     def expected_events(self) -> list[Row]:
-        return self.read("int_ga4__expected_events", "event_date", "max(expected_events) as usual")
+        return self._read("int_ga4__expected_events", "event_date", "max(expected_events) as usual")
 
     @cached_property
     def records(self) -> list[Row]:
         totals = (
             "sum(versions) as kept, sum(duplicate_rows) as duplicates, sum(excluded_rows) as aside"
         )
-        return self.read("int_telemetry__daily_counts", "inserted_date", totals)
-
-    @cached_property
-    def loads(self) -> list[Arrival]:
-        return self.status.state.facts.of(Arrival)
+        return self._read("int_telemetry__daily_counts", "inserted_date", totals)
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
@@ -66,24 +63,20 @@ class Facts:
         verdicts = [
             Verdict(
                 test,
-                self._is_built(pipeline.graph.owner(test)),
+                pipeline.graph.owner(test) in self._tables.names,
                 [each for each in failing if each.test == test.name],
             )
             for test in pipeline.graph.tests.values()
         ]
         return sorted(verdicts, key=lambda each: (_LEVELS.index(each.test.level), each.test.name))
 
-    def read(self, name: str, grain: str, totals: str) -> list[Row]:
-        """A model's totals by property and grain, within the period."""
-        pipeline = self.status.pipeline
-        if not (self.period and name in pipeline.graph.models and self._is_built(name)):
+    def _read(self, model: str, day: str, totals: str) -> list[Row]:
+        """By property and day, within the period."""
+        if not self.period:
             return []
-        model = pipeline.graph.models[name]
-        where = on_dates(str(model.date_column), list(self.period))
-        return pipeline.warehouse.query(
-            f"select property_id, {grain}, {totals} from {model.relation} where {where}"
-            f" group by property_id, {grain} order by property_id, {grain}"
-        )
+        rest = f"where {on_dates(day, list(self.period))} group by 1, 2 order by 1, 2"
+        return self._tables.rows(model, f"property_id, {day}, {totals}", rest)
 
-    def _is_built(self, name: str) -> bool:
-        return self.status.state.has_table(self.status.state.graph.models[name])
+    @cached_property
+    def _tables(self) -> Tables:
+        return Tables.of(self.status.pipeline.warehouse, self.status.state)

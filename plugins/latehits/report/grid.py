@@ -56,14 +56,12 @@ def rows_of(state: State, days: Sequence[date]) -> Iterator[tuple[str, list[Cell
     for name, model in state.graph.models.items():
         if model.shape != "seed":
             troubles, own = _troubles(state, model), writers[name]
-            cells = (troubles.get(day) or troubles.get(WHOLE) or settled[day] for day in days)
-            yield (
-                name,
-                [
-                    cell._replace(run_id=cell.run_id or own.get(day) or own.get(WHOLE, ""))
-                    for day, cell in zip(days, cells, strict=True)
-                ],
-            )
+            cells = [
+                cell._replace(run_id=cell.run_id or own.get(day) or own.get(WHOLE, ""))
+                for day in days
+                for cell in [troubles.get(day) or troubles.get(WHOLE) or settled[day]]
+            ]
+            yield name, cells
 
 
 def _of_source(state: State, of: Timeline, day: date) -> Cell:

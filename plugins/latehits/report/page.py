@@ -8,6 +8,7 @@ import jinja2
 from plotly.offline import get_plotlyjs
 
 from latehits.dates import DateRange
+from latehits.facts import Arrival
 from latehits.report import charts, formats, words
 from latehits.report.charts import Chart
 from latehits.report.facts import Facts
@@ -79,11 +80,8 @@ def _section(facts: Facts, of: PropertyStatus) -> Section:
         drawn["events"] = charts.events(counted, usual, period, settings.thresholds)
     if rows := own(facts.records):
         drawn["records"] = charts.records(rows, period)
-    changes = late_changes(
-        each
-        for each in facts.loads
-        if each.property_id == timeline.property.id and each.day in period
-    )
+    loads = facts.status.state.facts.of(Arrival)
+    changes = late_changes(e for e in loads if e.property_id == timeline.id and e.day in period)
     if changes:
         drawn["late"] = charts.late_data(changes)
     beyond = {each.day for each in changes if each.days_late >= len(timeline.lookback)}
