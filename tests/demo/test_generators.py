@@ -170,7 +170,7 @@ class TestEachGenerator:
         assert list(tmp_path.iterdir()) == [path]
 
     def test_a_reversed_range_is_refused(self, write, tmp_path):
-        with pytest.raises(ValueError, match="is after the last"):
+        with pytest.raises(ValueError, match="is after the end"):
             write(tmp_path, LAST, FIRST)
 
 
@@ -200,16 +200,6 @@ def test_the_smallest_site_still_has_a_shard_every_day(tmp_path):
 def test_each_telemetry_file_holds_one_day_of_insertions(folder):
     days = {row["inserted_at"].date() for row in rows(folder / "telemetry_20250312.parquet")}
     assert days == {march(12)}
-
-
-def test_faults_are_added_to_the_clean_records(folder, tmp_path):
-    (path,) = write_telemetry(tmp_path, FIRST, FIRST, faults=True)
-    clean = rows(folder / path.name)
-    assert rows(path)[: len(clean)] == clean
-    assert duckdb.sql(f"""
-        select count_if(not json_valid(data)), count_if(abs(epoch(inserted_at) - created_at) > 1e9)
-        from '{path}'
-    """).fetchall() == [(2, 2)]
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):

@@ -8,9 +8,10 @@ from random import Random
 
 import pyarrow as pa
 
+from latehits.dates import DateRange
 from latehits.demo.audience import Visit, visits_on
 from latehits.demo.columns import to_batch
-from latehits.demo.days import MICROS, SECONDS_PER_DAY, days_between, midnight
+from latehits.demo.days import MICROS, SECONDS_PER_DAY, midnight
 from latehits.demo.files import write_if_changed
 from latehits.demo.journey import events_of
 from latehits.demo.schema import EXPORT_SCHEMA
@@ -44,7 +45,7 @@ def write_export(
     if sessions_per_day < 1:
         raise ValueError(f"sessions_per_day is {sessions_per_day}. Make it 1 or more.")
     changed = []
-    for day in days_between(first_day, last_day):
+    for day in DateRange(first_day, last_day):
         age = LONGEST_DELAY_DAYS if as_of is None else (as_of - day).days
         if age < 0:
             break

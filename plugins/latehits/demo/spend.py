@@ -6,8 +6,8 @@ from datetime import date
 from pathlib import Path
 from random import Random
 
+from latehits.dates import DateRange
 from latehits.demo.audience import visits_on
-from latehits.demo.days import days_between
 
 _USD_PER_CLICK = {"Paid Search": 1.4, "Paid Shopping": 0.9, "Paid Social": 2.1, "Display": 3.0}
 # It is watched and not clicked, so its spend matches no session.
@@ -21,7 +21,7 @@ def write_spend(
     with file.open("w", newline="") as opened:
         table = csv.writer(opened)
         table.writerow(["Date", "Source", "Medium", "Campaign", "Cost", "Clicks", "Impressions"])
-        for day in days_between(first_day, last_day):
+        for day in DateRange(first_day, last_day):
             rng = Random(f"spend {seed} {day}")
             visits = Counter(each.touch[:4] for each in visits_on(day, sessions_per_day, seed))
             for (channel, *campaign), count in sorted(visits.items()):

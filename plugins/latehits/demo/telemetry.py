@@ -3,14 +3,15 @@
 import json
 from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import chain, count, islice
+from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from latehits.demo.days import MICROS, SECONDS_PER_DAY, days_between, midnight
+from latehits.dates import DateRange
+from latehits.demo.days import MICROS, SECONDS_PER_DAY, midnight
 from latehits.demo.files import write_if_changed
 
 TELEMETRY_SCHEMA: pa.Schema = pa.schema(
@@ -59,8 +60,6 @@ _HISTORIES = [
 _RECORDS_PER_DEVICE = 12
 _ROWS_PER_BATCH = 100_000
 _LONGEST_LAG_SECONDS = 120
-_MALFORMED_PAYLOADS = ('{"battery_pct": 4', "ERR 0x1F")
-_ABSURD_DATES = (0, 4_102_444_800)  # a clock that was reset to 1970, and one in 2100
 
 
 def write_telemetry(
@@ -70,20 +69,16 @@ def write_telemetry(
     *,
     records_per_day: int = 500,
     seed: int = 1,
-    faults: bool = False,
 ) -> list[Path]:
     """Write `telemetry_YYYYMMDD.parquet` for each day, and return the files that changed.
 
-    A file depends on the seed, its day and the size, never on the range. `faults` adds to each day
-    two records with a malformed payload and two with an absurd `created_at`.
+    A file depends on the seed, its day and the size, never on the range.
     """
     if records_per_day < 1:
         raise ValueError(f"records_per_day is {records_per_day}. Make it 1 or more.")
     changed = []
-    for day in days_between(first_day, last_day):
+    for day in DateRange(first_day, last_day):
         rows = _inserted_on(day, records_per_day, seed)
-        if faults:
-            rows = chain(rows, _faulty(day, records_per_day, seed))
         path = folder / f"telemetry_{day:%Y%m%d}.parquet"
         if write_if_changed(path, TELEMETRY_SCHEMA, _batches(rows)):
             changed.append(path)
@@ -102,14 +97,6 @@ def _inserted_on(day: date, records_per_day: int, seed: int) -> Iterator[_Row]:
             shift = Random(f"{seed}/{origin}").randrange(len(_HISTORIES))
             for number in range((turn - shift) % len(_HISTORIES), records_per_day, len(_HISTORIES)):
                 yield _row(origin, number, arrival, records_per_day, seed)
-
-
-def _faulty(day: date, records_per_day: int, seed: int) -> Iterator[_Row]:
-    spare = (_row(day, n, _ON_TIME, records_per_day, seed) for n in count(records_per_day))
-    for payload in _MALFORMED_PAYLOADS:
-        yield next(spare)._replace(data=payload)
-    for second in _ABSURD_DATES:
-        yield next(spare)._replace(created_at=second)
 
 
 def _row(origin: date, number: int, arrival: _Arrival, records_per_day: int, seed: int) -> _Row:
