@@ -1,7 +1,7 @@
 PYTHON ?= $(shell for p in python3.11 python3.12 python3; do $$p -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 INSTALLED := .venv/installed
-PYTEST := $(BIN)/pytest -n 2 --no-loadscope-reorder
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 PORT ?= 8080
 
 .PHONY: help install demo up test test-slow test-corners lint bench requirements
@@ -18,10 +18,10 @@ up: $(INSTALLED) ## Open Airflow's control room over the demo data; PORT=8080
 	$(BIN)/latehits demo --ui --port $(PORT)
 
 test: $(INSTALLED) ## Run the tests; LATEHITS_REAL_EXPORT=folder adds those on Google's sample
-	$(PYTEST) --dist loadfile -m 'not slow and not corner'
+	$(PYTEST) -m 'not slow and not corner'
 
 test-slow: $(INSTALLED) ## Run the long scheduler, crash and property tests; HISTORIES=20 for more
-	$(PYTEST) --dist loadgroup -m slow
+	$(PYTEST) -m slow
 
 test-corners: $(INSTALLED) ## Run the DAGs from the wheel on other Pythons and Airflows; ONLY=oldest
 	$(BIN)/pytest -m corner -k '$(ONLY)' -rP --show-capture=stdout tests/test_corners.py

@@ -2,6 +2,8 @@ import gc
 import os
 import tempfile
 
+import pytest
+
 # Jinja and dbt make so many small objects that at the usual pace, collecting is slow.
 gc.set_threshold(200_000, 10, 10)
 
@@ -20,3 +22,16 @@ os.environ.update(
     DO_NOT_TRACK="1",
     NO_GCE_CHECK="true",
 )
+
+# Short folders come last, so that both workers end together.
+LONGEST_FIRST = ["cli", "bigquery", "project", "marts", "models", "erase_and_preview", "promise"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests of a folder share their builds, so one worker runs them all."""
+    ranks = {folder: rank for rank, folder in enumerate(LONGEST_FIRST)}
+    items.sort(key=lambda item: ranks.get(item.path.parent.name, len(ranks)))
+    for item in items:
+        if not (item.get_closest_marker("slow") or item.get_closest_marker("xdist_group")):
+            item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
