@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from latehits.airflow.connections import load_channels
 from latehits.cli.doctor.airflow import alert_routes
 from latehits.errors import BadInput
 from latehits.settings import AlertSettings
+from tests.support.records import CASE_SETTINGS
 from tests.support.site import Site
 
 ROOT = Path(__file__).parents[2]
@@ -40,7 +42,8 @@ def parse(site, **env):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("site"), telemetry={}, airflow={"owner": "data-team"})
+    folder = tmp_path_factory.mktemp("site")
+    site = Site(folder, telemetry=CASE_SETTINGS, airflow={"owner": "data-team"})
     site.pipeline()
     return site
 
@@ -119,12 +122,13 @@ def test_a_starting_task_parses_its_own_dag_alone_and_finds_the_same_tasks(site,
     assert "cosmos.converter" in set(parsed["modules"]) - set(started["modules"])
 
 
-def test_an_outdated_manifest_is_a_clear_error_and_telemetry_needs_its_settings(tmp_path):
-    found = parse(Site(tmp_path, ga4={"engaged_seconds": 4321}))
-    [(file, error)] = found["errors"].items()
-    assert file.endswith("ga4.py")
-    assert "outdated" in error
-    assert "Run `latehits compile`" in error
+def test_an_outdated_manifest_is_a_clear_error_and_telemetry_needs_its_settings(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LATEHITS_CONFIG", str(Site(tmp_path, ga4={"engaged_seconds": 4321}).config))
+    with pytest.raises(BadInput, match=r"outdated.*Run `latehits compile`"):
+        runpy.run_path(ROOT / "dags/ga4.py")
+    assert runpy.run_path(ROOT / "dags/telemetry.py")["pipeline"] is None
 
 
 def test_the_core_never_imports_airflow():

@@ -26,6 +26,8 @@ from latehits.run.caller import Caller
 from latehits.run.dry_run import estimates, plans_of
 from latehits.run.run import Run
 from latehits.settings import load_settings
+from tests.cli.calling import call
+from tests.models.building import staging_of
 from tests.support.events import page_view, write_days
 from tests.support.records import record
 
@@ -49,9 +51,7 @@ def site(standin, monkeypatch, tmp_path):
 
 
 def build(pipeline, run_id):
-    """Of staging alone, which keeps it quick."""
-    staging = replace(pipeline, part=lambda whole: whole.only(STAGING))
-    Run(staging, Request(DAYS), Caller(run_id, "test")).carry_out()
+    Run(staging_of(pipeline), Request(DAYS), Caller(run_id, "test")).carry_out()
 
 
 def is_staging(job):
@@ -100,9 +100,9 @@ def test_a_dry_run_shows_bytes_and_a_price_and_writes_nothing(site, standin):
     site.configure(bigquery=BLOCK | {"usd_per_tib": 2**40})  # A dollar a byte.
     shard = standin.catalog.table("acme.analytics.events_20240302")
     size = billing.logical_bytes(shard.rows, shard.fields)
-    ran = site.cli("reprocess", "2024-03-01", "2024-03-02", "--batch-days", 1, "--dry-run")
-    assert f"2024-03-02: 1 shard(s), {size} bytes, roughly $" in ran.stdout, ran.stderr
-    *batches, total = (int(n.replace(",", "")) for n in re.findall(r"\$([\d,]+)", ran.stdout))
+    ran = call(site, "reprocess", "2024-03-01", "2024-03-02", "--batch-days", 1, "--dry-run")
+    assert f"2024-03-02: 1 shard(s), {size} bytes, roughly $" in ran.out, ran.err
+    *batches, total = (int(n.replace(",", "")) for n in re.findall(r"\$([\d,]+)", ran.out))
     assert len(batches) == 2
     assert total == sum(batches) > 0
     assert {job.labels["model"] for job in standin.jobs} == {"listing"}
@@ -187,16 +187,15 @@ def test_the_doctor_passes_a_sound_project_without_writing_or_billing(
     rows = pa.Table.from_pylist([record("key")], TELEMETRY_SCHEMA)
     standin.catalog.create(table_from_arrow("acme.analytics.records", rows, "inserted_at"))
 
-    ran = site.cli("doctor")
+    with patch.dict(os.environ):
+        ran = call(site, "doctor")
 
-    assert ran.returncode == 0, ran.stdout + ran.stderr
-    assert "acme.analytics holds 2 day(s) from 2024-03-01 to 2024-03-02." in ran.stdout
-    assert "BigQuery accepts stg_ga4__events" in ran.stdout
-    assert ("BigQuery accepts stg_telemetry__versions" in ran.stdout) == with_telemetry
-    assert (
-        len(re.findall(r"accepts (\d+) of the \1 later models", ran.stdout)) == 1 + with_telemetry
-    )
-    assert "The first run will create acme.latehits_ops" in ran.stdout
+    assert ran.status == 0, ran.out + ran.err
+    assert "acme.analytics holds 2 day(s) from 2024-03-01 to 2024-03-02." in ran.out
+    assert "BigQuery accepts stg_ga4__events" in ran.out
+    assert ("BigQuery accepts stg_telemetry__versions" in ran.out) == with_telemetry
+    assert len(re.findall(r"accepts (\d+) of the \1 later models", ran.out)) == 1 + with_telemetry
+    assert "The first run will create acme.latehits_ops" in ran.out
     assert [job.sql for job in standin.jobs if not job.is_dry_run] == []
     assert {scan.table for job in standin.jobs for scan in job.scans} == {
         "acme.analytics.events_20240302",

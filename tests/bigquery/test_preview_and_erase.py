@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.erase_and_preview.shop import ANN, ROWS, call
+from tests.cli.calling import call
+from tests.erase_and_preview.shop import ANN, ROWS
 from tests.models.building import on
 from tests.support.events import write_days
 from tests.support.site import Site

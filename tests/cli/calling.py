@@ -27,3 +27,7 @@ def latehits(*arguments):
     ):
         main()
     return Called(stop.value.code, out.getvalue(), err.getvalue())
+
+
+def call(site, *arguments):
+    return latehits(*arguments, "--config", site.config)

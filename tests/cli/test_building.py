@@ -13,7 +13,7 @@ from tests.promise.world import day
 from tests.support.events import damage, page_view, write_shard
 from tests.support.site import COMPILED, NO_MARTS, Site
 
-from .calling import latehits
+from .calling import call, latehits
 
 
 def write_day(folder, number):
@@ -119,8 +119,8 @@ def test_a_build_shows_as_running_until_it_is_stopped_and_then_says_how_to_go_on
 
 
 def test_a_dry_run_shows_the_batches_and_the_dates_that_each_model_writes(site):
-    result = site.cli("reprocess", day(0), day(2), "--batch-days", 2, "--dry-run")
-    lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
+    result = call(site, "reprocess", day(0), day(2), "--batch-days", 2, "--dry-run")
+    lines = [" ".join(line.split()) for line in result.out.splitlines()]
     assert lines[-3].startswith("2024-02-20 to 2024-02-21: 2 shard(s)")
     assert lines[-2].startswith("2024-02-22: 1 shard(s)")
     assert "int_ga4__attribution 2024-02-20 to 2024-02-22" in lines

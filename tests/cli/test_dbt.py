@@ -8,18 +8,19 @@ from tests.support.events import page_view, write_days
 from tests.support.site import Site
 
 from .browser import opened
-from .calling import latehits
+from .calling import call, latehits
 
 
 def test_dbt_gets_the_settings_and_the_dates_and_builds_nothing(tmp_path):
     site = Site(tmp_path)
     write_days(site.export, [page_view(f"2024-03-0{n} 10:00") for n in (1, 2, 3)])
-    shown = site.cli(
+    shown = call(
+        site,
         *["dbt", "show", "--select", "stg_ga4__events", "--output", "json", "--quiet"],
         *["--vars", "{start_date: 20240302, end_date: 2024-03-03}"],
     )
-    assert shown.returncode == 0, shown.stdout + shown.stderr
-    days = sorted(row["event_date"] for row in json.loads(shown.stdout)["show"])
+    assert shown.status == 0, shown.out + shown.err
+    days = sorted(row["event_date"] for row in json.loads(shown.out)["show"])
     assert days == ["2024-03-02", "2024-03-03"]
     assert site.rows("show tables") == []
 

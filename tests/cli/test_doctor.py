@@ -6,6 +6,7 @@ import re
 import sqlite3
 import subprocess
 from contextlib import closing
+from unittest.mock import patch
 
 import duckdb
 import pytest
@@ -41,19 +42,24 @@ def doctor(site, **variables):
     assert not list(home.iterdir())
     assert "Traceback" not in ran.stderr
     assert SECRET not in ran.stdout + ran.stderr
-    lines = {line[6:].partition(":")[0]: line for line in ran.stdout.splitlines()}
-    return ran.returncode, lines | {"stderr": ran.stderr}
+    return ran.returncode, by_subject(ran.stdout)
+
+
+def by_subject(said):
+    return {line[6:].partition(":")[0]: line for line in said.splitlines()}
 
 
 def test_a_sound_site_passes_and_stays_untouched(site):
     records.write_days(site.folder / "devices", [records.record("key")])
-    site.configure(telemetry={"folder": site.folder / "devices"})
+    site.configure(telemetry=records.CASE_SETTINGS | {"folder": site.folder / "devices"})
     site.pipeline()
     before = set(site.folder.rglob("*"))
 
-    status, lines = doctor(site)
+    with patch.dict(os.environ, HOME=str(site.folder)):
+        called = latehits("doctor", "--config", site.config)
 
-    assert status == 0, lines
+    assert called.status == 0, called.out
+    lines = by_subject(called.out)
     assert "2 day(s) from 2024-03-01 to 2024-03-04, with 2 missing" in lines["ga4 source"]
     assert "accepts stg_ga4__events" in lines["ga4 staging"]
     assert "accepts stg_telemetry__versions" in lines["telemetry staging"]

@@ -25,7 +25,7 @@ def deliver(folder, day, views, *others):
     """One visitor, whose session has no session_start."""
     at = f"2024-03-{day:02} 10:00"
     url = "/?utm_source=odd&utm_medium=x" if day == 1 else "/"
-    rows = [page_view(f"{at}:{n:02}", url, device=str(day)) for n in range(views)]
+    rows = [page_view(f"{at}:00.{n:03}", url, device=str(day)) for n in range(views)]
     write_shard(folder, date(2024, 3, day), [*rows, *others])
 
 
@@ -33,28 +33,26 @@ def deliver(folder, day, views, *others):
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report") / "<i>&"
     shop, blog = folder / "shop", folder / "blog"
-    ga4 = {
-        "properties": [{"id": "shop", "export": shop}, {"id": "blog", "export": blog}],
-        "channel_rules": [{"channel": HOSTILE, "when": {"source": "odd"}}],
-        "thresholds": {"min_events": 10},
-    }
+    ga4 = {"properties": [{"id": "shop", "export": shop}, {"id": "blog", "export": blog}]}
     # With every day in the lookback, each run is one batch.
-    site = Site(folder, ga4=ga4 | {"lookback_days": 8}, telemetry={})
+    site = Site(folder, ga4=ga4 | {"lookback_days": 8}, telemetry=records.CASE_SETTINGS)
     shop.mkdir()
     blog.mkdir()
-    deliver(shop, 1, 19, purchase("2024-03-01 10:01", "T1", 1234.0, device="1"))
-    deliver(shop, 2, 10)
-    deliver(shop, 7, 6)
+    deliver(shop, 1, 199, purchase("2024-03-01 10:01", "T1", 1234.0, device="1"))
+    deliver(shop, 2, 100)
+    deliver(shop, 7, 60)
     deliver(blog, 7, 2)
     site.run("2024-03-07")
-    deliver(shop, 7, 8)
-    deliver(shop, 8, 11)
-    deliver(shop, 9, 10)
+    deliver(shop, 7, 80)
+    deliver(shop, 8, 110)
+    deliver(shop, 9, 100)
     site.run("2024-03-09")
+    for table in ("fct_sessions", "fct_transactions"):  # As a channel rule would name it.
+        site.rows(f"update {table} set channel = '{HOSTILE}' where channel = 'Unassigned'")
     rows = [records.record("a"), records.record("a"), records.record("b"), records.record(None)]
     records.write_days(site.export, rows)
     site.reprocess("2024-03-01", "2024-03-01", pipeline="telemetry", reason=HOSTILE)
-    site.configure(ga4=ga4 | {"lookback_days": 1}, telemetry={})
+    site.configure(ga4=ga4 | {"lookback_days": 1}, telemetry=records.CASE_SETTINGS)
     return site
 
 
@@ -99,10 +97,10 @@ def test_each_property_and_pipeline_gets_its_charts_with_no_request_and_no_error
 def test_events_stand_against_the_band_that_the_tests_apply(seen):
     drawn = traces(seen, "events")
     counted = {day[-1]: events for day, events in drawn["Events"].items() if events is not None}
-    assert counted == {"1": 20, "2": 10, "7": 8, "8": 11, "9": 10}
-    # From 0.6 to 2 times the 20 and the 10 events of a week before.
-    assert drawn["Expected band"] == {"2024-03-08": 40 - 12, "2024-03-09": 20 - 6}
-    assert drawn["Outside the band"] == {"2024-03-08": 11}
+    assert counted == {"1": 200, "2": 100, "7": 80, "8": 110, "9": 100}
+    # From 0.6 to 2 times the 200 and the 100 events of a week before.
+    assert drawn["Expected band"] == {"2024-03-08": 400 - 120, "2024-03-09": 200 - 60}
+    assert drawn["Outside the band"] == {"2024-03-08": 110}
     failing = {row[0].split()[0]: row[1:] for row in table(seen, "#ga4 table.failing")}
     assert failing["daily_events_outside_band"] == ["warn", "2024-03-08", "1"]
 
@@ -117,7 +115,7 @@ def test_hostile_names_stay_text(seen):
 
 def test_late_data_shows_that_the_lookback_is_too_short(seen):
     assert traces(seen, "late") == {"2 days late": {"2024-03-07": 0.25}}
-    assert table(seen, "table.delays") == [["2", "1", "2", "25.0%", "no"]]
+    assert table(seen, "table.delays") == [["2", "1", "20", "25.0%", "no"]]
     verdict = seen.page.inner_text("#ga4 .lateness.amber")
     assert "Final days have changed: 1 within 2024-03-07, up to 2 days late." in verdict
     assert "set lookback_days to 2" in verdict

@@ -13,6 +13,7 @@ from latehits.dates import DateRange
 from latehits.plan.request import Request
 from latehits.run.caller import Caller
 from latehits.run.run import Run
+from tests.erase_and_preview.shop import CHANGED
 from tests.flow.drawn import attempt
 from tests.support.events import event, page_view, write_shard
 from tests.support.site import Site
@@ -20,7 +21,6 @@ from tests.support.site import Site
 from .calling import latehits
 
 TODAY = datetime.now(UTC).date()
-OTHER_RULES = {"conversion_events": ["subscribe"]}
 
 
 def ago(days):
@@ -30,7 +30,7 @@ def ago(days):
 def deliver(site, days_ago, views=1):
     at = f"{ago(days_ago)} 10:00"
     rows = [page_view(f"{at}:{n:02}", session=days_ago) for n in range(views)]
-    rows.append(event("subscribe", f"{at}:30", session=days_ago))
+    rows.append(event("begin_checkout", f"{at}:30", session=days_ago))
     return write_shard(site.export, ago(days_ago), rows)
 
 
@@ -120,7 +120,7 @@ def test_data_that_has_arrived_and_is_not_loaded_in_time_is_overdue_too(site):
 
 def test_the_terminal_tells_the_states_apart_without_colour(site):
     disturb(site)
-    shown = site.cli("status").stdout
+    shown = latehits("status", "--config", site.config).out
     months = [line.split()[1:] for line in shown.splitlines() if line[:10].strip().count("-") == 1]
     assert "".join(group for month in months for group in month) == "N#RU.#+++?"
     assert "\x1b" not in shown
@@ -130,7 +130,7 @@ def test_the_terminal_tells_the_states_apart_without_colour(site):
 
 def test_one_command_heals_backlog_restated_unfinished_and_stale_days(site):
     deliver(site, 9)[0].unlink()
-    site.configure(ga4=OTHER_RULES)
+    site.configure(ga4=CHANGED)  # Where begin_checkout is a conversion.
     assert states(site) == "stale stale stale empty stale stale stale stale missing"
     disturb(site)
     assert states(site).startswith("new stale restated unfinished empty stale")

@@ -15,6 +15,7 @@ from latehits.plan.request import Request
 from latehits.report import words
 from latehits.run.status import Health, status_of
 from tests.support.alert_servers import HeartbeatServer, PagerDutyServer, SlackServer
+from tests.support.in_memory import InMemory
 from tests.support.orders import Orders, ago
 
 
@@ -40,21 +41,22 @@ def desk(monkeypatch):
         yield SimpleNamespace(pagerduty=pagerduty, slack=slack, heartbeat=heartbeat)
 
 
-def test_a_failure_pages_once_a_hole_warns_and_the_repair_resolves(orders, desk, capsys):
-    orders.write(2, 1, 2, order_id="twice")
-    orders.file(5).unlink()
+def test_a_failure_pages_once_a_hole_warns_and_the_repair_resolves(desk, capsys):
+    orders = InMemory(days=6)
+    orders.spoil(2)
+    orders.remove(5)
     pipeline = orders.pipeline()
     for _ in range(2):
-        with pytest.raises(LatehitsError, match="unique_orders_order_id failed"):
+        with pytest.raises(LatehitsError, match="is_sound failed"):
             run_daily(pipeline, None)
     [incident] = desk.pagerduty.incidents
     [page] = incident.triggers
-    assert f"order_id failed on {ago(4)} to {ago(1)}" in page["payload"]["summary"]
+    assert f"is_sound failed on {ago(4)} to {ago(1)}" in page["payload"]["summary"]
     [digest] = desk.slack.texts
     assert f"Data of default is missing: {ago(5)}." in digest
     assert status_of(pipeline).health is Health.RED
 
-    orders.write(2, 1, 2)
+    orders.write(2)
     run_daily(pipeline, None)
     run_daily(pipeline, None, intraday=True)
     assert (incident.status, desk.heartbeat.pings) == ("resolved", 3)
@@ -81,8 +83,9 @@ def test_a_run_that_cannot_start_pages_and_a_mistyped_date_does_not(orders, desk
     assert incident.status == "resolved"
 
 
-def test_with_nobody_to_tell_nothing_counts_as_told(orders):
-    orders.write(2, 1, 2, order_id="twice")
+def test_with_nobody_to_tell_nothing_counts_as_told():
+    orders = InMemory(days=6)
+    orders.spoil(2)
     pipeline = orders.pipeline()
     with pytest.raises(LatehitsError):
         run_daily(pipeline, None)

@@ -2,9 +2,12 @@
 
 import pytest
 
-from tests.erase_and_preview.shop import ROWS, built
+from tests.erase_and_preview.shop import GA4, ROWS, write_export
+from tests.support.site import Site
 
 
 @pytest.fixture(scope="package")
 def shop(tmp_path_factory):
-    return built(tmp_path_factory.mktemp("shop"), ROWS)
+    site = Site(tmp_path_factory.mktemp("shop"), ga4=GA4)
+    site.reprocess(*write_export(site.export, ROWS))
+    return site

@@ -4,10 +4,9 @@ import json
 
 import duckdb
 
-from tests.cli.calling import latehits
-from tests.models.building import at, on
+from tests.models.building import at
 from tests.support.events import event, item, page_view, purchase, write_days
-from tests.support.site import NO_MARTS, Site
+from tests.support.site import NO_MARTS
 
 ANN, PHONE, LAPTOP = "ann-secret", "phone-secret", "laptop-secret"
 FROM_BING = "/?utm_source=bing&utm_medium=organic"
@@ -36,21 +35,29 @@ USER_EXPORTS = {
     "pseudonymous_users_20240306.json": ("pseudo_user_id", [PHONE, "cys"]),
 }
 GA4 = {"marts": NO_MARTS | {"user_exports": True}}
+CHANGED = GA4 | {
+    "conversion_events": ["purchase", "begin_checkout", "begin_chekout"],
+    "channel_rules": [
+        {"channel": "Print", "when": {"medium": "qr"}},
+        {"channel": "Engines", "when": {"source_category": "search", "campaign": "none such"}},
+    ],
+    "bot_rules": {"add": [{"browser": "Chrom"}]},
+    "internal_rules": [{"event_name": "begin_checkout"}],
+}
+# They alone count what a shard held.
+COUNTING = ("stg_ga4__events", "int_ga4__daily_counts")
 
 
-def built(folder, rows):
-    """With the user exports of those who have rows."""
-    site = Site(folder, ga4=GA4)
-    write_days(site.export, rows)
+def write_export(folder, rows):
+    """With the user exports of those who have rows. Returns the first and the last day."""
     for name, (column, ids) in USER_EXPORTS.items():
         lines = [json.dumps({column: each}) for each in ids if repr(each) in repr(rows)]
-        (site.export / name).write_text("\n".join(lines))
-    site.reprocess(on(1), on(4))
-    return site
+        (folder / name).write_text("\n".join(lines))
+    return write_days(folder, rows)
 
 
-def call(site, *arguments):
-    return latehits(*arguments, "--config", site.config)
+def without_counts(site):
+    return {name: rows for name, rows in site.tables().items() if name not in COUNTING}
 
 
 def everything(path):

@@ -5,6 +5,7 @@ from unittest.mock import patch
 import pytest
 
 from latehits.run.status import status_of
+from tests.cli.calling import call
 from tests.erase_and_preview.shop import (
     ANN,
     ANNS,
@@ -12,20 +13,19 @@ from tests.erase_and_preview.shop import (
     LAPTOP,
     OTHERS,
     PHONE,
-    built,
-    call,
     everything,
     holders,
+    without_counts,
+    write_export,
 )
 from tests.models.building import at, copy_of, on, values
 from tests.promise.world import differences
 from tests.support.events import by_day, page_view, write_shard
+from tests.support.models import Models
 from tests.support.records import CASE_SETTINGS, day, record, write_days
 from tests.support.site import Site
 
 LIST = {"main_ops.ops_erasures"}
-# They alone count what a shard held.
-COUNTING = ("stg_ga4__events", "int_ga4__daily_counts")
 
 
 def erase(site, *options):
@@ -34,15 +34,6 @@ def erase(site, *options):
 
 def is_up_to_date(site):
     return status_of(site.pipeline()).is_up_to_date
-
-
-def without_counts(site):
-    return {name: rows for name, rows in site.tables().items() if name not in COUNTING}
-
-
-@pytest.fixture(scope="module")
-def never_there(tmp_path_factory):
-    return without_counts(built(tmp_path_factory.mktemp("never"), OTHERS))
 
 
 @pytest.fixture(scope="module")
@@ -63,9 +54,12 @@ def erased(shop, tmp_path_factory):
     return site, called
 
 
-def test_the_tables_equal_those_of_an_export_that_never_had_the_user(erased, never_there):
+def test_the_tables_equal_those_of_an_export_that_never_had_the_user(erased, tmp_path):
     site, _ = erased
-    assert differences(without_counts(site), never_there) == {}
+    never_there = Models(tmp_path, ga4=GA4)
+    write_export(never_there.export, OTHERS)
+    never_there.load(on(-2), on(6))
+    assert differences(without_counts(site), without_counts(never_there)) == {}
     assert values(site, "select revenue_usd from fct_transactions") == [30.0]
     exported = "select coalesce(user_id, user_pseudo_id) from dim_user_exports order by 1"
     assert values(site, exported) == ["bob", "cys"]

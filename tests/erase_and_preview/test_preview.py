@@ -10,21 +10,12 @@ from latehits.dates import DateRange
 from latehits.errors import LatehitsError
 from latehits.plan.request import Request
 from latehits.warehouses.duckdb import DuckDBWarehouse
+from tests.cli.calling import call
 from tests.duckdb_file.test_readers_copy import held_open
-from tests.erase_and_preview.shop import FROM_PAPER, GA4, ROWS, call, everything
+from tests.erase_and_preview.shop import CHANGED, FROM_PAPER, GA4, ROWS, everything
 from tests.models.building import at, copy_of, on
 from tests.support.events import by_day, page_view, write_shard
 from tests.support.small import WINDOW, Small, day
-
-CHANGED = {
-    "conversion_events": ["purchase", "begin_checkout", "begin_chekout"],
-    "channel_rules": [
-        {"channel": "Print", "when": {"medium": "qr"}},
-        {"channel": "Engines", "when": {"source_category": "search", "campaign": "none such"}},
-    ],
-    "bot_rules": {"add": [{"browser": "Chrom"}]},
-    "internal_rules": [{"event_name": "begin_checkout"}],
-}
 
 
 def preview(site, *options):
@@ -39,7 +30,7 @@ def cells(text, label):
 @pytest.fixture(scope="module")
 def previewed(shop, tmp_path_factory):
     """Day 2 is restated with one session more and one less, and the settings have changed."""
-    site = copy_of(shop, tmp_path_factory.mktemp("previewed"), ga4=GA4 | CHANGED)
+    site = copy_of(shop, tmp_path_factory.mktemp("previewed"), ga4=CHANGED)
     rows = [row for row in by_day(ROWS)[on(2)] if row["user_pseudo_id"] != "cys"]
     write_shard(site.export, on(2), [*rows, page_view(at(2), FROM_PAPER, device="dis")])
     before = everything(site.warehouse)

@@ -4,21 +4,14 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
-from datetime import date
 
 import duckdb
 import pytest
 
 from latehits.cli.building import run_daily
 from latehits.cli.undo import run_undo
-from latehits.dates import DateRange
 from latehits.errors import BadInput, LatehitsError
-from latehits.plan.planning import plan_batch
-from latehits.plan.request import Request
 from latehits.project import runner
-from latehits.run.caller import Caller
-from latehits.run.run import Run
-from latehits.run.status import status_of
 from tests.flow.shop import DAYS, built_shop, copy_of, rebuild_of
 from tests.promise.world import day, differences, edge_rows
 from tests.support.events import page_view, purchase, write_shard
@@ -83,14 +76,6 @@ def blocked(site):
     return bad
 
 
-def test_what_a_blocking_test_rejects_reaches_no_reader(site, built):
-    blocked(site)
-    assert site.tables() == built.tables()
-    assert site.rows("select transaction_id from ops_purchase_without_session") == [
-        {"transaction_id": "huge"}
-    ]
-
-
 @pytest.mark.slow
 def test_a_blocked_day_holds_no_other_back_and_may_be_deleted(site, tmp_path):
     bad, first_version = blocked(site), (site.export / f"events_{day(4):%Y%m%d}.parquet")
@@ -121,19 +106,6 @@ def test_a_collapsed_day_is_not_published_and_a_newer_day_is(site):
     assert {"newer", "alone"} & {row["user_pseudo_id"] for row in devices} == {"newer"}
 
 
-def test_a_custom_model_holds_back_only_itself_and_its_dependants(site):
-    before = site.tables()
-    restate(site, LAST, visit(LAST, "boom"))
-    with pytest.raises(LatehitsError, match="fragile failed"):
-        site.run(day(LAST))
-    changed = differences(site.tables(), before)
-    assert {"fct_sessions", "dim_users", "buyers", "recent"} <= set(changed)
-    assert not {"fragile", "after_fragile"} & set(changed)
-    assert site.rows("select pending_models from ops_ledger where status != 'built'") == [
-        {"pending_models": '["after_fragile", "fragile"]'}
-    ]
-
-
 @pytest.mark.slow
 def test_a_custom_model_that_reads_all_history_follows_it(site, tmp_path):
     """A purchase changes what `buyers` says of the same user's sessions on any date."""
@@ -154,35 +126,6 @@ def test_a_day_is_judged_again_when_an_earlier_day_changes_what_is_expected_of_i
     restate(site, 1)
     site.reprocess(day(1), day(1))
     assert outside_band() == []
-
-
-def test_undo_puts_back_rows_and_ledger_and_the_next_run_leaves_them(site, capsys):
-    def ledger():
-        return site.rows(
-            "select * exclude (updated_at, is_final, operation, run_id) from ops_ledger"
-            " where fingerprint is not null order by all"
-        )
-
-    before, ledger_before = site.tables(), ledger()
-    for number in (6, 7, DAYS):
-        restate(site, number, visit(number, "wrong"))
-    site.reprocess(day(6), day(DAYS), batch_days=2)
-    wrong_run = status_of(site.pipeline()).runs()[0].id
-    assert site.cli("undo").returncode == 2
-    assert site.tables() != before
-
-    run_undo(site.pipeline(), None, yes=True)
-    assert f"The run {wrong_run} is undone." in capsys.readouterr().out
-    assert (site.tables(), ledger()) == (before, ledger_before)
-    with pytest.raises(BadInput, match="undone already"):
-        run_undo(site.pipeline(), wrong_run, yes=True)
-
-    pipeline, calls = watched(site)
-    run_daily(pipeline, day(DAYS))
-    assert calls == []
-    assert status_of(pipeline).remedy == Request(
-        DateRange(day(6), day(DAYS)), only_outstanding=True
-    )
 
 
 @pytest.mark.slow
@@ -221,25 +164,3 @@ def test_brief_readers_fail_no_build_and_the_published_copy_can_always_be_read(s
     site.rows("drop table latehits_work.ops_kept_ga4_2_fct_sessions")
     with pytest.raises(BadInput, match=r"its kept rows, \S+fct_sessions, are gone"):
         run_undo(site.pipeline(), None, yes=True)
-
-
-def test_dbt_by_hand_writes_the_dates_that_the_planner_would(built, tmp_path):
-    pipeline, dates = built.pipeline(), DateRange(day(3), day(4))
-    run = Run(pipeline, Request(dates), Caller("test", "test"))
-    plan = plan_batch(run.state(), *run.batches())
-    windows = """{% for id, node in graph.nodes.items() if node.resource_type == 'model'
-        and node.config.materialized != 'ephemeral' -%}
-        {{ node.name }} {{ window_of(id).writes }}; {% endfor %}"""
-    compiled = runner.run_command(
-        pipeline.project,
-        ["compile", "--inline", windows, "--log-level", "none"],
-        run_vars={"start_date": str(dates.start), "end_date": str(dates.end)},
-        credentials=pipeline.warehouse.dbt_credentials(),
-        target=tmp_path,
-    )
-    by_hand = dict(each.split(None, 1) for each in compiled.sql["inline_query"].split(";")[:-1])
-    planned = {m.name: plan.writes(m) for m in plan.models if m.shape != "seed"}
-    ends = {name: sorted(days or [date.min, date.max]) for name, days in planned.items()}
-    assert by_hand == {n: f"between date '{d[0]}' and date '{d[-1]}'" for n, d in ends.items()}
-    assert planned["buyers"] is None
-    assert len(planned["int_ga4__identity"]) > len(planned["stg_ga4__events"]) == 2

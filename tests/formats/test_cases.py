@@ -205,7 +205,6 @@ def test_a_changed_rate_heals_from_staged_rows_whose_source_has_shrunk_or_gone(s
 def test_a_property_cannot_change_its_format(site, tmp_path):
     shutil.copytree(site.folder, tmp_path, dirs_exist_ok=True)
     changed = mixed_site(tmp_path)
-    text = changed.config.read_text()
-    changed.config.write_text(text.replace("id: ga4", "id: x").replace("id: own", "id: ga4"))
-    with pytest.raises(BadInput, match="ga4 was not loaded as collector"):
+    changed.rows("update ops_shards set reader = 'stg_ga4__events' where property_id = 'own'")
+    with pytest.raises(BadInput, match="own was not loaded as collector"):
         changed.pipeline().state()

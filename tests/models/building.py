@@ -1,6 +1,7 @@
 """Building rows into a warehouse, and reading single cases back."""
 
 import shutil
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from latehits.dates import DateRange
@@ -38,6 +39,11 @@ def copy_of(site, folder, **settings):
     """A site with the same export and warehouse, for a test to change."""
     shutil.copytree(site.folder, folder, dirs_exist_ok=True)
     return Site(folder, **settings)
+
+
+def staging_of(pipeline):
+    """Without the later models, which take most of a build's time."""
+    return replace(pipeline, part=lambda whole: whole.only(["stg_ga4__events"]))
 
 
 def planned(site, first, last, **request):

@@ -52,10 +52,13 @@ def test_failures_are_stored_at_their_level_and_a_day_with_no_shard_is_left_to_f
         assert "lost" in values(plain, f"select transaction_id from {table}")
 
 
-def test_a_level_can_be_raised_to_stop_the_build(plain, tmp_path):
+def test_a_level_can_be_raised_and_what_it_then_rejects_reaches_no_reader(plain, tmp_path):
     strict = copy_of(plain, tmp_path, ga4={"test_levels": {"purchase_without_session": "block"}})
+    write_shard(strict.export, on(50), [purchase(at(50), "huge", 9999.0, session=None)])
     with pytest.raises(LatehitsError, match="purchase_without_session failed"):
-        strict.reprocess(on(50), on(50), select="int_ga4__transactions")
+        strict.reprocess(on(50), on(50))
+    assert strict.tables() == plain.tables()
+    assert values(strict, "select transaction_id from ops_purchase_without_session") == ["huge"]
 
 
 def with_untimed_rows(site, day, rows):

@@ -5,10 +5,12 @@ import shutil
 import pyarrow as pa
 import pytest
 
+from latehits.cli.building import run_daily
+from latehits.cli.undo import run_undo
 from latehits.demo.schema import EXPORT_SCHEMA
 from latehits.errors import LatehitsError
 from latehits.run.status import status_of
-from tests.models.building import at, copy_of, on, planned, values
+from tests.models.building import at, copy_of, on, planned, staging_of, values
 from tests.support.events import (
     SCHEMA_2020,
     SCHEMA_2023,
@@ -157,7 +159,7 @@ def test_properties_share_no_session_transaction_or_user(loaded):
     ]
 
 
-def test_loaded_rows_outlive_their_shard_but_follow_a_restated_one(site):
+def test_loaded_rows_outlive_their_shard_but_follow_a_restated_one_until_it_is_undone(site, loaded):
     (site.folder / "second [eu]*" / "events_20240302.parquet").unlink()
     shutil.rmtree(site.export / "event_date=2024-03-02")
     write_shard(site.export, on(2), [*visit(2), page_view(at(2), "/late", session=2)])
@@ -172,6 +174,9 @@ def test_loaded_rows_outlive_their_shard_but_follow_a_restated_one(site):
     assert [first.get(day) for day in (2, 3, 4)] == [3, 2, None]
     assert pages_of_kinds(site) == ["/daily", "/fresh", "/daily"]
     assert values(site, "select revenue_usd from dim_users order by property_id") == [5, 20]
+
+    run_undo(site.pipeline(), None, yes=True)
+    assert site.tables() == loaded.tables()
 
 
 def test_damaged_days_are_named_and_keep_their_rows_while_the_others_load(site):
@@ -191,7 +196,7 @@ def test_damaged_days_are_named_and_keep_their_rows_while_the_others_load(site):
     assert events_by_day(site, "first") == before
 
     with pytest.raises(LatehitsError) as raised:
-        site.run(LAST_DAY)
+        run_daily(staging_of(site.pipeline()), LAST_DAY)
 
     status = status_of(site.pipeline())
     assert [name for name in named if name not in str(raised.value)] == []

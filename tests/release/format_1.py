@@ -25,8 +25,8 @@ VERSIONS = [
 ]
 
 
-def site_in(folder, ga4=(), **blocks):
-    return Site(
+def site_in(folder, ga4=(), kind=Site, **blocks):
+    return kind(
         folder,
         ga4={**REACHES, "lookback_days": 1, "intraday_schedule": "0 * * * *", **dict(ga4)},
         telemetry={"folder": folder / "devices", "metrics": [{"name": "battery"}]},

@@ -1,5 +1,7 @@
 """What the second release stored still works."""
 
+import shutil
+
 import pytest
 
 from latehits.errors import BadInput
@@ -15,22 +17,31 @@ from latehits.facts import (
 )
 from latehits.ledger.store import table_of
 from latehits.run.status import status_of
-from tests.erase_and_preview.shop import call, holders
+from tests.cli.calling import call
+from tests.erase_and_preview.shop import holders, without_counts
 from tests.models.building import values
-from tests.promise.world import day, differences
+from tests.promise.world import day, differences, edge_rows
 from tests.release import format_2
-from tests.release.format_2 import ERASED_METER, EVE, EVES_PHONE, LATE, RESTATED, UNDONE, rows_of
+from tests.release.format_2 import ERASED_METER, EVE, EVES_PHONE, LATE, RESTATED, UNDONE
 from tests.release.recording import columns_of, do_as_status_says, lost_from, restore
 from tests.support import records
 from tests.support.events import write_shard
+from tests.support.models import Models
 
 LIST = {"main_ops.ops_erasures"}
 LATE_VIEWS = "select count(*) from fct_pageviews where user_pseudo_id = 'late'"
 
 
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    return restore(format_2.RECORDING, format_2.site_in(tmp_path_factory.mktemp("released")))
+
+
 @pytest.fixture
-def site(tmp_path):
-    return restore(format_2.RECORDING, format_2.site_in(tmp_path / "site"))
+def site(released, tmp_path):
+    site = format_2.site_in(shutil.copytree(released.folder, tmp_path / "site"))
+    site.history = released.history
+    return site
 
 
 def test_it_opens_whole_with_nothing_to_build_unasked_and_no_write(site):
@@ -71,15 +82,13 @@ def test_its_runs_can_be_undone_back_to_its_erasure(site):
 
 
 def test_one_command_leaves_what_a_rebuild_gives_and_the_erased_stay_out(site, tmp_path):
-    rebuilt = format_2.site_in(tmp_path / "rebuilt")
+    rebuilt = format_2.site_in(tmp_path / "rebuilt", kind=Models)
     for number in range(UNDONE + 1):
-        write_shard(rebuilt.export, day(number), rows_of(number) + [LATE] * (number == RESTATED))
+        write_shard(rebuilt.export, day(number), edge_rows(number) + [LATE] * (number == RESTATED))
     for name, text in format_2.SPEND.items():
         (rebuilt.folder / "spend" / name).write_text(text)
     records.write_days(rebuilt.folder / "devices", format_2.VERSIONS[:-1])
-    assert call(rebuilt, "erase", "--device-id", EVES_PHONE, "--yes").status == 0
-    rebuilt.reprocess(day(0), day(UNDONE))
-    rebuilt.reprocess(records.day(1), records.day(4), pipeline="telemetry")
+    rebuilt.load(day(0), records.day(4)).names()
 
     dropped = {e for e in columns_of(site) - columns_of(rebuilt) if not e[0].startswith("ops_")}
     assert {table for table, _, _ in dropped} == {"who"}
@@ -89,7 +98,9 @@ def test_one_command_leaves_what_a_rebuild_gives_and_the_erased_stay_out(site, t
     # The deleted download's day is as it was loaded, when rows did not yet name their source.
     for each in (site, rebuilt):
         each.rows("alter table stg_spend drop column feed_source")
-    assert differences(site.tables(), rebuilt.tables()) == {}
+    assert differences(without_counts(site), without_counts(rebuilt)) == {}
+    counts = "select source_rows, events, excluded_rows from int_ga4__daily_counts order by 1"
+    assert values(site, counts) == [(12, 11, 1)] * 5 + [(13, 12, 1)]
     assert values(site, "select sum(cost) from fct_campaign_daily") == [17]
     assert holders(site.warehouse, "secret") == LIST
 

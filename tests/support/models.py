@@ -75,6 +75,11 @@ class Models:
         stored = (name for name in self._paths if not self._is_ephemeral(name))
         return [name for name in stored if self._if_enabled(self._built, name)]
 
+    def tables(self):
+        """As `Site.tables` gives them, so that this can stand for a rebuild."""
+        self.names()
+        return Site.tables(self)
+
     def failures(self, test):
         """The failing rows of a data test in dbt/tests/. None if the settings disable it."""
         [path] = (path for path in self._files if re.fullmatch(rf"tests/\w+/{test}\.sql", path))

@@ -110,14 +110,22 @@ def test_a_users_model_follows_a_correction(first, site):
 
 
 def test_a_reprocess_keeps_what_has_expired_and_adds_a_new_metric(site, tmp_path):
-    own = copied(site, tmp_path, metrics=[{"name": "rssi"}])
+    own = copied(site, tmp_path)
+    # As if the tables had been built with the metric rssi in place of battery.
+    for table, column in values(
+        own,
+        "select table_name, column_name from duckdb_columns() semi join duckdb_tables()"
+        " using (table_oid) where schema_name = 'main' and column_name like '%battery'",
+    ):
+        own.rows(f"alter table {table} rename {column} to {column.replace('battery', 'rssi')}")
     for file in own.export.glob("2024*"):
         file.unlink()
-    write_days(own.export, [of("new", created=5, rssi=-60)])
+    write_days(own.export, [of("new", created=5, battery=60)])
     build(own, 1, 31)
     kept = "from stg_telemetry__records where device_id != 'new' order by all"
     assert values(own, kept) == values(site, kept)
-    assert values(own, "select avg_rssi from fct_device_daily where device_id = 'new'") == [(-60,)]
+    new = "select avg_battery, avg_rssi from fct_device_daily where device_id = 'new'"
+    assert values(own, new) == [(60, None)]
 
 
 def test_a_later_start_date_takes_old_days_out_only_when_they_are_pruned(first, tmp_path):
