@@ -24,7 +24,10 @@ os.environ.update(
 )
 
 # Short folders come last, so that both workers end together.
-LONGEST_FIRST = ["cli", "bigquery", "project", "marts", "models", "erase_and_preview", "promise"]
+LONGEST_FIRST = [
+    "cli", "bigquery", "project", "marts", "erase_and_preview", "promise", "models", "release",
+    "telemetry", "flow", "formats",
+]  # fmt: skip
 
 
 @pytest.hookimpl(tryfirst=True)

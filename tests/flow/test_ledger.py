@@ -12,6 +12,7 @@ from latehits.facts import Arrival, Attempt, Check, DayRow, Told
 from latehits.plan.request import Request
 from latehits.run.caller import job_label
 from latehits.run.status import status_of
+from tests.support.in_memory import InMemory
 from tests.support.orders import EXAMPLE, Orders, ago
 
 # People's own queries read these.
@@ -51,23 +52,24 @@ def test_the_documented_tables_keep_their_columns(kind):
 
 def test_a_newer_format_is_refused(orders):
     pipeline = orders.pipeline()
-    reprocess(pipeline, 1, 1)
+    pipeline.ledger.write([DayRow(property_id="default", day=ago(1), status="built")])
     with duckdb.connect(orders.warehouse.path) as database:
         database.execute("update ops_ledger set format_version = 4")
     with pytest.raises(BadInput, match=r"format 4.*Upgrade latehits"):
         reprocess(pipeline, 1, 1)
 
 
-def test_a_selection_without_staging_neither_advances_a_fingerprint_nor_clears_a_failure(orders):
+def test_a_selection_without_staging_neither_advances_a_fingerprint_nor_clears_a_failure():
+    orders = InMemory(days=6)
     pipeline = orders.pipeline(lookback_days=0)
     with pytest.raises(BadInput, match="Nothing is staged"):
-        reprocess(pipeline, 6, 1, select=["daily_sales"])
+        reprocess(pipeline, 6, 1, select=["sessions"])
     reprocess(pipeline, 6, 1)
-    orders.write(5, 500)
-    orders.write(3, 1, 2, order_id="twice")
-    with pytest.raises(LatehitsError, match="unique_orders_order_id failed"):
+    orders.write(5)
+    orders.spoil(3)
+    with pytest.raises(LatehitsError, match="is_sound failed"):
         reprocess(pipeline, 3, 3)
-    reprocess(pipeline, 6, 1, select=["daily_sales"])
+    reprocess(pipeline, 6, 1, select=["sessions"])
     assert states(pipeline) == "final restated final unfinished final provisional"
 
 

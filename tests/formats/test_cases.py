@@ -207,4 +207,4 @@ def test_a_property_cannot_change_its_format(site, tmp_path):
     changed = mixed_site(tmp_path)
     changed.rows("update ops_shards set reader = 'stg_ga4__events' where property_id = 'own'")
     with pytest.raises(BadInput, match="own was not loaded as collector"):
-        changed.pipeline().state()
+        changed.state()

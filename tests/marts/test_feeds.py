@@ -26,7 +26,7 @@ def copy(site, tmp_path):
 
 def days(site, which):
     """By feed, its `newer` or its `expired` days."""
-    feeds = (each for each in site.pipeline().state().timelines if each.feed)
+    feeds = (each for each in site.state().timelines if each.feed)
     return {each.feed: sorted(own) for each in feeds if (own := getattr(each, which))}
 
 
@@ -49,7 +49,7 @@ def test_a_source_keeps_its_days_when_entries_are_added_or_put_in_another_order(
     more = {"file": "more/spend.csv", "property": "shop"}
     copy.configure(ga4=own | {"spend": [*reversed(own["spend"]), more]})
     assert days(copy, "newer") == {f"{FILE} (2)": [on(3)]}
-    assert copy.pipeline().state().leftovers == []
+    assert copy.state().leftovers == []
 
 
 def test_spend_after_the_last_events_is_no_day_of_the_source(site):

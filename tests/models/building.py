@@ -49,7 +49,7 @@ def staging_of(pipeline):
 def planned(site, first, last, **request):
     """What one batch of these days would write. Builds nothing."""
     dates = DateRange(on(first), on(last))
-    return plan_batch(site.pipeline().state(), Batch(Request(dates, **request), dates))
+    return plan_batch(site.state(), Batch(Request(dates, **request), dates))
 
 
 def values(site, sql):

@@ -47,6 +47,11 @@ class Site:
     def pipeline(self, name=None):
         return Target(self.config, name or self.name).compiled_pipeline()
 
+    def state(self):
+        pipeline = self.pipeline()
+        with pipeline.warehouse.kept_open():
+            return pipeline.state()
+
     def reprocess(self, start, end, *, pipeline=None, select="", reason="", **options):
         request = Request(DateRange.parse(start, end), select=split_names(select), **options)
         run_reprocess(self.pipeline(pipeline), request, reason, dry_run=False)
