@@ -1,10 +1,16 @@
+{# RE2 is several times quicker with a pattern that leaves it no choice, so optional parts are taken apart. #}
 {% macro url_host(url) -%}
-  lower({{ regex_extract(url, '^[a-zA-Z][a-zA-Z0-9+.-]*://(?:[^/?#@]*@)?([^/?#:]*)') }})
+  lower(if(
+    strpos({{ url }}, '@') > 0,
+    {{ regex_extract(url, '^[a-zA-Z][a-zA-Z0-9+.-]*://(?:[^/?#@]*@)?([^/?#:]*)') }},
+    {{ regex_extract(url, '^[a-zA-Z][a-zA-Z0-9+.-]*://([^/?#:]*)') }}
+  ))
 {%- endmacro %}
 
 {# With routes_in_fragment it keeps the route of a single-page app, `#/cart` or `#!/cart`, but no anchor such as `#top`. #}
 {% macro page_path(url) -%}
-  if({{ url }} is null, null, coalesce({{ regex_extract(url, '^(?:[a-zA-Z][a-zA-Z0-9+.-]*://[^/?#]*)?([^?#]*)') }}, '/'))
+  {%- set after_host = regex_replace(url, '^[a-zA-Z][a-zA-Z0-9+.-]*://[^/?#]*', '') -%}
+  if({{ url }} is null, null, coalesce({{ regex_extract(after_host, '^([^?#]*)') }}, '/'))
   {%- if setting('routes_in_fragment') %} || coalesce({{ regex_extract(url, '^[^#]*(#(?:!|/)[^?#]*)') }}, ''){% endif %}
 {%- endmacro %}
 

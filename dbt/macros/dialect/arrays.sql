@@ -16,6 +16,21 @@
   {%- endif -%}
 {%- endmacro %}
 
+{# A query's rows, on which `event_param` works: as `get_param_string`, but DuckDB passes over the params only once. #}
+{% macro with_params_indexed(query) -%}
+  {%- if target.type == 'bigquery' %}{{ return(query) }}{% endif -%}
+  select
+    *,
+    {{ array_of('event_params', '_param', '_param.key') }} as _param_keys,
+    {{ array_of('event_params', '_param', param_text()) }} as _param_texts
+  from ({{ query }})
+{%- endmacro %}
+
+{% macro event_param(key) -%}
+  {%- if target.type == 'bigquery' %}{{ return(get_param_string(key)) }}{% endif -%}
+  _param_texts[list_position(_param_keys, {{ text(key) }})]
+{%- endmacro %}
+
 {# The texts that `expression` gives for each `element` of an array, joined; empty for no elements. #}
 {% macro array_text(array, element, expression, sort) -%}
   {%- if target.type == 'bigquery' -%}

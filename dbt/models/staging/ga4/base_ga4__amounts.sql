@@ -9,7 +9,7 @@ with sent as (
     select
         *,
         {{ get_param_float('value') }} as raw_value,
-        {{ get_param_string('currency') }} as currency,
+        {{ event_param('currency') }} as currency,
         {{ amount('event_value_in_usd') }} as event_value_usd
     from {{ ref('base_ga4__tags') }}
 ),

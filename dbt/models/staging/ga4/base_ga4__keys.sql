@@ -18,7 +18,7 @@ with described as (
         {{ array_text('items', 'item', item_text, sort=false) }} as items_as_sent,
         {{ array_text('items', 'item', item_text, sort=true) }} as items_sorted,
         coalesce(
-            {{ get_param_string('ga_session_id') }},
+            {{ event_param('ga_session_id') }},
             {{ get_param_string('ga_session_id', 'user_properties')
                 if setting('session_id_from_user_property') else 'null' }}
         ) as raw_session_id

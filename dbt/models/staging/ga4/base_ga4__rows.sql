@@ -4,11 +4,11 @@
 {% set window = window_of('model.latehits.stg_ga4__events') %}
 
 with export as {{ streamed() }} (
-    {{ ga4_export(window) }}
+    {{ with_params_indexed(ga4_export(window)) }}
 ),
 
 located as {{ streamed() }} (
-    select *, {{ get_param_string('page_location') }} as raw_location
+    select *, {{ event_param('page_location') }} as raw_location
     from export
 ),
 

@@ -5,8 +5,8 @@
 with parsed as (
     select
         *,
-        {{ get_param_string('page_referrer') }} as raw_referrer,
-        {{ get_param_string('source') }} as param_source,
+        {{ event_param('page_referrer') }} as raw_referrer,
+        {{ event_param('source') }} as param_source,
         {{ url_query('raw_location') }} as raw_query,
         {{ fragment_query('raw_location') }} as raw_fragment,
         session_traffic_source_last_click.cross_channel_campaign as cross_channel,
@@ -36,16 +36,16 @@ queries as (
 
 select
     *,
-    if({{ get_param('ignore_referrer', 'boolean') }}, null, referrer_host) as referrer_hostname,
+    if({{ parse_as(event_param('ignore_referrer'), 'boolean') }}, null, referrer_host) as referrer_hostname,
     {{ known('collected_traffic_source.manual_source') }} as collected_source,
     {{ known('collected_traffic_source.manual_medium') }} as collected_medium,
     {{ known('collected_traffic_source.manual_campaign_name') }} as collected_campaign,
     {{ known('collected_traffic_source.manual_term') }} as collected_term,
     {{ known('collected_traffic_source.manual_content') }} as collected_content,
-    {{ get_param_string('medium') }} as param_medium,
-    {{ get_param_string('campaign') }} as param_campaign,
-    {{ get_param_string('term') }} as param_term,
-    {{ get_param_string('content') }} as param_content,
+    {{ event_param('medium') }} as param_medium,
+    {{ event_param('campaign') }} as param_campaign,
+    {{ event_param('term') }} as param_term,
+    {{ event_param('content') }} as param_content,
     {{ query_param('utm_query', 'utm_source') }} as utm_source,
     {{ query_param('utm_query', 'utm_medium') }} as utm_medium,
     {{ query_param('utm_query', 'utm_campaign') }} as utm_campaign,

@@ -14,8 +14,8 @@ with parsed as (
     select
         *,
         {{ get_param_int('engagement_time_msec') }} as raw_engagement,
-        coalesce({{ get_param_string('firebase_screen') }}, {{ get_param_string('screen_name') }}) as screen_name,
-        {{ get_param_string('firebase_screen_class') }} as screen_class
+        coalesce({{ event_param('firebase_screen') }}, {{ event_param('screen_name') }}) as screen_name,
+        {{ event_param('firebase_screen_class') }} as screen_class
     from {{ ref('base_ga4__amounts') }}
 ),
 
@@ -30,7 +30,7 @@ renamed as (
         batch_page_id, batch_ordering_id, batch_event_index,
         if(raw_engagement between 0 and 86400000, raw_engagement, null) as engagement_time_msec,
         event_value, event_value_usd,
-        {{ get_param_string('traffic_type') }} as traffic_type,
+        {{ event_param('traffic_type') }} as traffic_type,
 
         -- identity
         stream_id, platform,
@@ -38,7 +38,7 @@ renamed as (
         {{ known_id('user_pseudo_id') }} as user_pseudo_id,
         ga_session_id,
         {{ get_param_int('ga_session_number') }} as ga_session_number,
-        {{ get_param('session_engaged', 'boolean') }} as session_engaged,
+        {{ parse_as(event_param('session_engaged'), 'boolean') }} as session_engaged,
         is_active_user,
         {{ from_micros('user_first_touch_timestamp') }} as user_first_touch_at,
 
@@ -47,7 +47,7 @@ renamed as (
         {{ strip_query_params('raw_referrer', setting('strip_url_params')) }} as page_referrer,
         page_hostname,
         {{ page_path('raw_location') }} as page_path,
-        {{ get_param_string('page_title') }} as page_title,
+        {{ event_param('page_title') }} as page_title,
         screen_name, screen_class,
 
         -- traffic source
@@ -74,7 +74,7 @@ renamed as (
 
         -- ecommerce
         coalesce(
-            {{ known_id('ecommerce.transaction_id') }}, {{ known_id(get_param_string('transaction_id')) }}
+            {{ known_id('ecommerce.transaction_id') }}, {{ known_id(event_param('transaction_id')) }}
         ) as transaction_id,
         currency,
         ecommerce.total_item_quantity,
