@@ -35,11 +35,11 @@ def test_the_wheel_runs_the_demo_twice_and_writes_nothing_into_its_environment(t
     installed, latehits = files(tmp_path / ".venv"), tmp_path / ".venv/bin/latehits"
 
     first = run(latehits, "demo", cwd=tmp_path)
-    for dag in ("ga4_daily", "ga4_reprocess", "telemetry_daily", "telemetry_reprocess"):
-        assert f"{dag} succeeded" in first
+    for kind in ("daily", "reprocess"):
+        assert f"ga4_{kind} and telemetry_{kind} succeeded" in first
     assert (tmp_path / ".demo/report.html").exists()
     second = run(latehits, "demo", "--pipeline", "ga4", cwd=tmp_path)
-    rows = [[line for line in out.splitlines() if line.startswith("│")] for out in (first, second)]
+    rows = [[line for line in out.splitlines() if line.startswith("  ")] for out in (first, second)]
     assert any("Organic Search" in row for row in rows[0])
     assert rows[0] == rows[1]
 

@@ -3,16 +3,16 @@
 import time
 import webbrowser
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 
 import yaml
-from rich.table import Table
 
 from latehits.airflow.local import Api, LocalAirflow
-from latehits.cli.console import out, say, working
+from latehits.cli.console import say, working
 from latehits.cli.explain import explain_day
 from latehits.cli.options import Target
 from latehits.cli.report import write_report
@@ -22,6 +22,7 @@ from latehits.demo.spend import write_spend
 from latehits.demo.telemetry import write_telemetry
 from latehits.errors import BadInput, LatehitsError
 from latehits.pipeline import Pipeline
+from latehits.text_table import aligned
 
 _DAYS = 35
 _HEADER = "# Written by `latehits demo`, which overwrites it.\n"
@@ -59,9 +60,10 @@ def run_demo(given: Target, folder: Path, *, data_only: bool, ui_port: int | Non
         say(f"Wrote the demo data and {target.config}.")
         return
     airflow = LocalAirflow(folder / "airflow", folder / "latehits.yml", user="demo")
-    with working("Setting up dbt and Airflow"):
+    with working("Setting up dbt and Airflow"), ThreadPoolExecutor() as pool:
+        migrated = pool.submit(airflow.migrate)
         target.pipeline().project.compile()
-        airflow.migrate()
+        migrated.result()
     if ui_port:
         _generate(folder, days, yesterday)
         _serve(airflow, ui_port)
@@ -108,8 +110,7 @@ def _run_dags(airflow: LocalAirflow, folder: Path, days: DateRange, names: list[
             api = running.enter_context(replace(airflow, extra_env=unscheduled).serving())
         for kind, as_of, conf in steps:
             _generate(folder, days, as_of)
-            for name in names:
-                _run_dag(api, airflow, f"{name}_{kind}", conf)
+            _run_together(api, airflow, [f"{name}_{kind}" for name in names], conf)
         for name in names:
             api.call("PATCH", f"dags/{name}_daily", is_paused=True)
             # A daily run may have handed days over to be healed.
@@ -117,28 +118,31 @@ def _run_dags(airflow: LocalAirflow, folder: Path, days: DateRange, names: list[
                 api.wait(f"dags/{name}_reprocess/dagRuns/{run['dag_run_id']}")
 
 
-def _run_dag(api: Api, airflow: LocalAirflow, dag_id: str, conf: Mapping[str, str]) -> None:
+def _run_together(
+    api: Api, airflow: LocalAirflow, dag_ids: list[str], conf: Mapping[str, str]
+) -> None:
     started = time.monotonic()
-    with working(f"Airflow is running {dag_id}"):
-        if api.wait(api.trigger(dag_id, **conf))["state"] != "success":
-            logs = airflow.home / "logs" / f"dag_id={dag_id}"
-            raise LatehitsError(f"{dag_id} failed. See `latehits demo --ui`, or {logs}.")
-    say(f"{dag_id} succeeded in {time.monotonic() - started:.0f} s.", "green")
+    with working(f"Airflow is running {' and '.join(dag_ids)}"):
+        for dag_id, run in [(each, api.trigger(each, **conf)) for each in dag_ids]:
+            if api.wait(run)["state"] != "success":
+                logs = airflow.home / "logs" / f"dag_id={dag_id}"
+                raise LatehitsError(f"{dag_id} failed. See `latehits demo --ui`, or {logs}.")
+    say(f"{' and '.join(dag_ids)} succeeded in {time.monotonic() - started:.0f} s.", "green")
 
 
 def _show_channels(pipeline: Pipeline, days: DateRange) -> None:
-    table = Table("Channel", title=f"fct_channel_daily, {days}")
-    for heading in ("Sessions", "Transactions", "Revenue (USD)"):
-        table.add_column(heading, justify="right")
-    for row in pipeline.warehouse.query(
+    rows = pipeline.warehouse.query(
         "select channel, sum(sessions) as sessions, sum(transactions) as transactions,"
         " sum(revenue_usd) as revenue from fct_channel_daily"
         f" where date_day >= date '{days.start}' group by channel"
         " order by sessions desc, channel"
-    ):
-        numbers = f"{row['sessions']:,}", f"{row['transactions']:,}", f"{row['revenue']:,.2f}"
-        table.add_row(row["channel"], *numbers)
-    out.print(table)
+    )
+    cells = [
+        [r["channel"], f"{r['sessions']:,}", f"{r['transactions']:,}", f"{r['revenue']:,.2f}"]
+        for r in rows
+    ]
+    table = aligned([["Channel", "Sessions", "Transactions", "Revenue (USD)"], *cells], "  ")
+    say("\n".join([f"fct_channel_daily, {days}:", *table]))
     say(f"The tables are in {pipeline.warehouse.name}.")
 
 
