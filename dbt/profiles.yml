@@ -8,7 +8,6 @@ latehits:
       threads: 1
       config_options:
         autoinstall_known_extensions: false
-      settings:
         memory_limit: "{{ env_var('LATEHITS_DBT_MEMORY_LIMIT', '3GB') }}"
         preserve_insertion_order: false
         TimeZone: UTC

@@ -102,7 +102,8 @@ class Pipeline:
 
     def state(self, listing: Sequence[Timeline] | None = None) -> State:
         """As the ledger has it, in whichever format. Writes nothing."""
-        state = self.stored_state(listing)
+        with self.warehouse.kept_open():
+            state = self.stored_state(listing)
         return self.inspected(state.after(upgrade(state)))
 
     def stored_state(self, listing: Sequence[Timeline] | None = None) -> State:
@@ -116,9 +117,14 @@ class Pipeline:
         found = self.warehouse.tables(schemas | {model.schema for model in here})
         # A user's own project may keep its tables elsewhere than the ledger, out of sight.
         stored = {*found, *(model.place for model in models if model not in here)}
-        graph = self.graph.as_stored([place for place, is_view in found.items() if not is_view])
-        graph = with_outside(graph, self.warehouse)
+        tables = [m.place for m in here if found.get(m.place) is False and self._stays_a_table(m)]
+        graph = with_outside(self.graph.as_stored(tables), self.warehouse)
         return State(graph, listing, facts, stored)
+
+    def _stays_a_table(self, model: Model) -> bool:
+        """One of all history costs more each day, so it gives way unless policies would go too."""
+        gives_way = model.may_be_view and model.spans_history
+        return not gives_way or self.warehouse.is_protected(model.place)
 
     def inspected(self, state: State, days: Collection[date] = ()) -> State:
         """Reads these days' newer shards through, so that a damaged one fails no other day."""

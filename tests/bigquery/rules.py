@@ -10,7 +10,12 @@ _SHARD = re.compile(r"\.events_\w+$")
 _DECLARATION = "/* Reads all history. "
 _LONGEST_READ_DAYS = 365
 # Narrow by construction: each holds only what its all-history reader needs.
-_ROLL_UP = ("int_telemetry__device_months", "int_user_days", "stg_ga4__user_exports")
+_ROLL_UP = (
+    "int_telemetry__device_months",
+    "int_user_days",
+    "int_user_months",
+    "stg_ga4__user_exports",
+)
 
 
 def shards_read(jobs):

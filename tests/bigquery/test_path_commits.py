@@ -190,6 +190,15 @@ def test_a_view_keeps_its_grants_and_its_former_query_is_kept(standin, ga4):
     assert ga4.warehouse.tables(["latehits_ops"]) == {}
 
 
+def test_a_table_and_a_view_take_each_others_place_and_each_is_kept(ga4):
+    ga4.build("select 1 as n")
+    ga4.publish(replace(view("select 2 as n"), keep_in=KEPT))
+    assert (ga4.rows(), ga4.rows(KEPT)) == ([{"n": 2}], [{"n": 1}])
+    ga4.publish(Swap(MART, KEPT, keep_in=Place("latehits_ops", "query")))
+    assert (ga4.rows(), ga4.table.view_query) == ([{"n": 1}], None)
+    assert ga4.warehouse.view_query(Place("latehits_ops", "query")) == "select 2 as n"
+
+
 def test_a_view_that_bigquery_refuses_after_the_commit_blocks_nothing(ga4):
     ga4.publish(view("select 1 as n"))
     with pytest.raises(LatehitsError, match=r"gone.*dropped until a run builds it again"):

@@ -280,6 +280,15 @@ def test_the_doctor_names_the_role_that_grants_and_row_policies_need(site, stand
     assert "roles/bigquery.dataOwner" in found.text
 
 
+@pytest.mark.parametrize(("policies", "shape"), [({}, "view"), ({"eu": True}, "whole")])
+def test_a_table_of_all_history_gives_way_to_its_view_unless_it_has_a_policy(
+    site, standin, policies, shape
+):
+    existing()(standin.catalog)
+    standin.catalog.table("acme.latehits.dim_users").row_policies = policies
+    assert site.pipeline().state().graph.models["dim_users"].shape == shape
+
+
 def test_the_doctor_explains_missing_credentials(site, standin, monkeypatch, tmp_path):
     site.configure(bigquery=BLOCK | {"key_file": None, "connection": "absent"})
     monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path / "gone.json"))

@@ -106,7 +106,11 @@ def test_the_proof_turns_red_on_each_kind_of_fault(built, standin, tmp_path):
         "fct_screen_views": ("{{ view_number(['screen_view']) }} as view_number,", framed),
         "fct_conversions": ("events.page_path,", "upper(event_name) as page_path,"),
         "int_ga4__attribution": ("{{ window.reads }}", ">= (select date '2000-01-01')"),
-        "dim_users": ("where session_key is null", "as t where to_json_string(t) = ''"),
+        "dim_users": (
+            " as months",
+            " as months where exists"
+            " (select 1 from {{ ref('fct_transactions') }} as t where to_json_string(t) = '')",
+        ),
     }
     for model, (right, wrong) in mutations.items():
         [file] = project.rglob(f"{model}.sql")
@@ -115,6 +119,8 @@ def test_the_proof_turns_red_on_each_kind_of_fault(built, standin, tmp_path):
     # No fault: BigQuery refuses to replace a table whose clustering differs, so it is dropped.
     [users] = project.rglob("dim_users.sql")
     users.write_text(users.read_text() + "{{ config(cluster_by=['user_type']) }}")
+    described = users.with_suffix(".yml")
+    described.write_text(described.read_text().replace("may_be_view: true", "may_be_view: false"))
     standin.catalog.datasets = copy.deepcopy(built.catalog.datasets)
 
     command = f"run --select {' '.join(mutations)}"

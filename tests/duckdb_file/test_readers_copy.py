@@ -1,5 +1,6 @@
 """The readers' copy, on real files. Rows are published by hand, except where a run is needed."""
 
+import errno
 import os
 import resource
 import signal
@@ -10,7 +11,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from unittest.mock import patch
 
-import duckdb
 import pytest
 
 from latehits.cli.building import run_daily
@@ -43,12 +43,13 @@ class File(Small):
         self.warehouse.publish(Commit("p", 1, runs, [swap], [LedgerChange(runs, [])], 0))
 
     def read(self):
-        return self.values("select distinct page from mart", self.copy)
+        return self.values("select distinct page from mart where page != 'history'", self.copy)
 
 
 @pytest.fixture
 def file(tmp_path):
     made = File(tmp_path)
+    made.publish(0, "history", rows=50)  # Without it, each day would be most of the rows.
     made.publish(1, "first")
     made.warehouse.share()
     return made
@@ -102,6 +103,18 @@ def test_it_follows_each_publishing_under_a_reader_and_after_several(file):
     assert (file.read(), file.warehouse.is_shared()) == (["again", "restated", "third"], True)
 
 
+@pytest.mark.parametrize(("rows", "is_replayed"), [(1, True), (100, False)])
+def test_a_day_is_replayed_on_the_spare_and_most_rows_are_copied_as_bytes(file, rows, is_replayed):
+    with file.warehouse.copy.work_folder.joinpath("spare", file.file.name).open() as spare:
+        file.publish(2, "second", rows)
+        file.warehouse.share()
+        assert os.path.samestat(os.fstat(spare.fileno()), file.copy.stat()) == is_replayed
+    assert file.read() == ["first", "second"]
+    assert file.values(
+        "select count(*) from duckdb_tables() where table_name ^@ 'ops_d'", file.copy
+    ) == [0]
+
+
 def test_it_holds_no_draft_kept_row_failing_row_or_erased_id(file):
     erased = Erased(kind="user", id="private-id", run_id="r", erased_at=datetime.now(UTC))
     Ledger(file.warehouse, "p").write([erased])
@@ -151,7 +164,7 @@ def test_a_file_that_is_restored_from_a_backup_gets_its_own_copy(file):
 def test_status_reads_it_while_the_file_is_locked_and_does_not_call_it_behind(file):
     with held_open(file.file, read_only=False):
         reader = file.warehouse.for_readers()
-        assert reader.query("select page from mart") == [{"page": "first"}]
+        assert reader.query("select min(page) as page from mart") == [{"page": "first"}]
         assert reader.is_shared()
 
 
@@ -182,13 +195,17 @@ def test_a_kill_as_the_copies_change_roles_loses_nothing(file, owner, step):
     assert file.read() == ["first", "later-3", "later-4", "second"]
 
 
-def test_a_first_build_that_is_blocked_leaves_no_draft_among_the_marts(tmp_path):
+def test_a_first_build_that_is_blocked_leaves_nothing_in_the_copy_or_its_bytes(tmp_path):
     site = Small(tmp_path)
-    site.write(9, "a,1,,twice", "b,1,,twice")
+    site.write(9, "a,1,,blocked-page", "b,1,,blocked-page")
     with pytest.raises(LatehitsError, match="page_once"):
         run_daily(site.pipeline(test_levels={"page_once": "block"}), None)
-    drafts = "select distinct schema_name from duckdb_tables() where table_name ^@ 'ops_draft'"
-    assert (site.values(drafts), site.values(drafts, site.copy)) == (["latehits_work"], [])
+    drafts = "select count(*) > 0 from duckdb_tables() where table_name ^@ 'ops_draft'"
+    assert (site.values(drafts), site.values(drafts, site.copy)) == ([True], [False])
+    site.write(9, "a,1,,sound")
+    site.run()
+    assert (site.pages(site.copy), site.values(drafts)) == (["sound"], [False])
+    assert b"blocked-page" not in site.copy.read_bytes()
 
 
 def test_an_undo_that_is_killed_before_the_copy_is_outstanding_until_the_next_run(built, tmp_path):
@@ -205,9 +222,9 @@ def test_an_undo_that_is_killed_before_the_copy_is_outstanding_until_the_next_ru
 def test_a_run_that_cannot_write_the_copy_fails_and_the_next_one_mends_it(built, tmp_path):
     site = built.copied_to(tmp_path)
     site.write(9, "d,1,,restated")
-    full = duckdb.IOException("No space left on device")
+    full = OSError(errno.ENOSPC, "No space left on device")
     with (
-        patch("latehits.warehouses.duckdb.readers_copy._replace", side_effect=full),
+        patch("latehits.warehouses.duckdb.readers_copy.shutil.copyfileobj", side_effect=full),
         pytest.raises(LatehitsError, match=r"is behind: .*No space left"),
     ):
         site.run()

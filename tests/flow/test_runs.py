@@ -17,7 +17,7 @@ from latehits.run.outcome import RunFailed
 from latehits.run.status import Health, status_of
 from latehits.run.undo import UNDO, Undo, undone_by
 from tests.promise.memory.history import DAYS, History, day
-from tests.promise.memory.models import BAD
+from tests.promise.memory.models import BAD, Spec
 from tests.promise.memory.warehouse import Killed
 
 LAST = DAYS - 1
@@ -58,6 +58,50 @@ def test_a_reprocess_in_batches_writes_a_table_of_all_history_once(history):
     history.run(history.everything(batch_days=3)).carry_out()
     assert [n for (name, _), n in history.warehouse.writes.items() if name == "users"] == [1]
     assert history.tables() == history.rebuilt()
+
+
+def add_totals(history, name):
+    """A view of all history, over a table of totals that has never been built."""
+    specs = history.project.specs
+    del specs["users"], specs["lifetime"]
+    specs["totals"] = Spec(("facts",))
+    specs[name] = Spec(("totals",), shape="view", spans_history=True)
+
+
+def test_a_table_of_all_history_becomes_a_view_only_with_all_its_totals_and_undo_restores_it(
+    history,
+):
+    users, before = Place("main", "users"), history.tables()["users"]
+    add_totals(history, "users")
+    history.write("eu", day(LAST))
+    daily(history)
+    assert users in history.warehouse.views and users not in history.warehouse.data
+    assert history.tables() == history.rebuilt()
+    undo(history)
+    assert users not in history.warehouse.views and history.warehouse.data[users] == before
+
+
+def test_a_view_that_has_become_a_table_is_a_view_again_after_an_undo(history):
+    lifetime = Place("main", "lifetime")
+    history.project.change("lifetime", shape="whole", spans_history=False)
+    history.converge()
+    assert lifetime in history.warehouse.data
+    undo(history)
+    assert lifetime in history.warehouse.views and lifetime not in history.warehouse.data
+
+
+def test_a_new_view_of_all_history_waits_for_that_history_and_then_adds_no_cost(history):
+    add_totals(history, "cohorts")
+    history.write("eu", day(LAST))
+    daily(history)
+    assert Place("main", "cohorts") not in history.warehouse.views
+    history.converge()
+    assert Place("main", "cohorts") in history.warehouse.views
+    history.warehouse.writes.clear()
+    history.write("eu", day(LAST))
+    daily(history)
+    # One day back for sessions, and two more for identity. Facts look ahead only to sessions.
+    assert min(d for name, d in history.warehouse.writes if name == "totals") == day(LAST - 3)
 
 
 def test_a_run_that_stops_early_builds_what_it_had_put_off(history):

@@ -3,12 +3,13 @@
 import json
 from dataclasses import replace
 
+import duckdb
 import pytest
 
 from latehits.project import runner
 from tests.marts import world
 from tests.marts.conftest import modelled, settings
-from tests.models.building import contents, copy_of, on
+from tests.models.building import contents, copy_of, on, values
 from tests.support.site import Site
 
 LAST_DAY = on(25)
@@ -23,6 +24,13 @@ def test_a_real_build_equals_the_models_run_directly(site, tmp_path):
     direct = modelled(tmp_path)
     assert set(direct.names()) == set(site.pipeline().graph.models)
     assert contents(site, direct.names()) == contents(direct, direct.names())
+
+
+def test_the_views_work_in_a_file_that_is_attached_under_another_name(site):
+    with duckdb.connect() as reader:
+        reader.execute(f"attach '{site.warehouse}' as other (read_only)")
+        [(sessions,)] = reader.sql("select sum(sessions) from other.dim_users").fetchall()
+    assert [sessions] == values(site, "select count(*) from fct_sessions") != [0]
 
 
 def test_a_group_that_is_off_has_no_model_no_test_and_no_feed(site, otherwise):
@@ -62,16 +70,19 @@ def test_every_blocking_test_fires_on_a_corrupt_table_on_the_written_dates_only(
     tested = {name: pipeline.graph.models[name] for test in tests for name in test.models}
     assert {name for name in pipeline.graph.models if name.startswith(("fct_", "dim_"))} - set(
         tested
-    ) == {"fct_content_events", "dim_dates"}
+    ) == {
+        "fct_content_events",
+        "dim_dates",
+        "dim_users",
+        "fct_cohorts",
+        "dim_user_exports",
+    }  # Views
 
     # In each table: a row twice over, and a row with nothing but its date.
     for name, model in tested.items():
-        dated = f"select date '{LAST_DAY}' as {model.date_column}"
         corrupt.rows(
-            f"insert into {name} select * from {name}"
-            + (f" where {model.date_column} = '{LAST_DAY}'" if model.date_column else "")
-            + f"; insert into {name} by name "
-            + (dated if model.date_column else "select 'default' as property_id")
+            f"insert into {name} select * from {name} where {model.date_column} = '{LAST_DAY}';"
+            f" insert into {name} by name select date '{LAST_DAY}' as {model.date_column}"
         )
     corrupt.rows(
         "update int_ga4__daily_counts set events = events - 1"
@@ -93,5 +104,4 @@ def test_every_blocking_test_fires_on_a_corrupt_table_on_the_written_dates_only(
         return {test.name for test in tests if outcome.results[test.name].status != "warn"}
 
     assert passing(LAST_DAY) == set()
-    whole = (["dim_users"], ["fct_cohorts"], ["dim_user_exports"])
-    assert passing(on(200)) == {test.name for test in tests if test.models not in whole}
+    assert passing(on(200)) == {test.name for test in tests}

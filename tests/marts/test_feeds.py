@@ -164,7 +164,8 @@ def test_marts_that_are_new_to_a_warehouse_leave_its_history_alone(site, tmp_pat
     new = [m.name for m in own.pipeline().graph.models.values() if "analyses" in m.groups]
     own.rows(f"delete from ops_targets where model in {tuple(new)}")
     own.rows(f"delete from {Load.table} where feed != ''")
-    own.rows("; ".join(f"drop table {name}" for name in new))
+    views = values(own, "select view_name from duckdb_views()")
+    own.rows("; ".join(f"drop {'view' if name in views else 'table'} {name}" for name in new))
     write_days(tmp_path / "shop", [world.visit(80, "late")])
     plan = planned(own, 80, 80, kind="daily")
     assert list(plan.shards) == [("shop", on(80))]

@@ -219,7 +219,8 @@ def test_the_ops_tables_are_apart_and_the_ledger_is_found_whatever_the_setting(s
     assert values(site, schemas.format("fct_%")) == ["main"]
     for name in ("ops_ledger", "ops_batches", "ops_unique_%"):
         assert values(site, schemas.format(name)) == ["main_ops"]
-    assert values(site, "select name from (show tables) where name ^@ 'ops_'") == []
+    beside_marts = "select name from (show tables) where name ^@ 'ops_' and not name ^@ 'ops_kept'"
+    assert values(site, beside_marts) == []
     [found] = Ledger(DuckDBWarehouse(site.warehouse), "ga4").read(DayRow)
     assert found.key == ("default", NEWEST)
 

@@ -24,7 +24,7 @@ def live(seed, understated=None):
 
 
 @pytest.mark.parametrize(
-    "hundred", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, HUNDREDS))]
+    "hundred", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, HUNDREDS))]
 )
 def test_a_hundred_histories(hundred):
     for seed in range(100 * hundred, 100 * hundred + 100):

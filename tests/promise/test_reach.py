@@ -23,8 +23,8 @@ from tests.support.site import Site
 
 DAYS, LATE = 18, 8
 SHRINKING = """
-{% macro shrunk_window(date_column, earlier=0, later=0) %}
-  {{ return(date_window(date_column, earlier - EARLIER, later - LATER)) }}
+{% macro shrunk_window(date_column, earlier=0, later=0, for_parents={}) %}
+  {{ return(date_window(date_column, earlier - EARLIER, later - LATER, for_parents)) }}
 {% endmacro %}
 """
 
@@ -99,7 +99,8 @@ def test_no_reach_can_be_a_day_shorter(built, after_late_day):
     unnoticed = [each for each in reaches if each[0] not in after_late_day(shrunk(*each))]
     # Only a month's 31st day is that far from its row, and these days hold none.
     # Nor do they span nine weeks, as those of tests/tracking/test_breaks.py do.
-    assert set(unnoticed) == {("fct_active_users", "earlier"), ("int_tracking__rates", "later")}
+    monthly = {("fct_active_users", "earlier"), ("int_user_months", "earlier")}
+    assert set(unnoticed) == {*monthly, ("int_tracking__rates", "later")}
 
 
 def test_dbt_by_hand_writes_the_dates_that_the_planner_would(built, tmp_path):

@@ -138,7 +138,9 @@ class Models:
         connection = duckdb.connect(config=config)
         profile = _yaml(self._files["profiles.yml"])["latehits"]["outputs"]["duckdb"]
         # dbt sorts nulls as BigQuery does, and a reader as DuckDB does.
-        self._as_dbt = f"set default_null_order = '{profile['settings']['default_null_order']}'"
+        self._as_dbt = (
+            f"set default_null_order = '{profile['config_options']['default_null_order']}'"
+        )
         connection.execute("set TimeZone = 'UTC'")
         if self.warehouse.exists():
             connection.execute(
@@ -165,6 +167,7 @@ class Models:
             date_window=self._date_window,
             window_of=lambda unique_id: self._windows[unique_id.rpartition(".")[2]],
             tested_window=lambda name: self._window(self._configs[name].get("date_column")),
+            in_written_months=lambda window: window["reads"],
             written_rows=lambda name: name,
             is_complete_day=self._is_loaded_day,
             published_table=lambda _: None,
@@ -238,7 +241,7 @@ class Models:
         self._configs[self._building[-1]] |= options
         return ""
 
-    def _date_window(self, date_column, earlier=0, later=0):
+    def _date_window(self, date_column, earlier=0, later=0, for_parents=None):
         self._configure(date_column=date_column)
         window = self._window(date_column)
         if day := self._only_day:

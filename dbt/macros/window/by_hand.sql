@@ -68,18 +68,19 @@
   {{ return(found) }}
 {% endmacro %}
 
-{# Reach adds up along the lineage: a model's own, on top of its widest parent's. #}
+{# Reach adds up along the lineage: the widest of a parent's, with the model's own for that parent on top. #}
 {% macro total_reach(unique_id) %}
   {% set node = graph.nodes[unique_id] %}
-  {% set parents = [{'earlier': 0, 'later': 0}] %}
-  {% for parent in node.depends_on.nodes | unique if parent.startswith('model.') %}
-    {% do parents.append(latehits.total_reach(parent)) %}
-  {% endfor %}
   {% set own = node.config.meta.get('window', {}) %}
-  {{ return({
-    'earlier': parents | map(attribute='earlier') | max + own.get('earlier', 0),
-    'later': parents | map(attribute='later') | max + own.get('later', 0),
-  }) }}
+  {% set total = {'earlier': 0, 'later': 0} %}
+  {% for parent in node.depends_on.get('nodes', []) | unique | select('in', graph.nodes) | list or [none] %}
+    {% set below = latehits.total_reach(parent) if parent else {} %}
+    {% set added = dict(own, **own.get('for_parents', {}).get(graph.nodes[parent].name if parent else '', {})) %}
+    {% for side in ['earlier', 'later'] %}
+      {% do total.update({side: [total[side], below.get(side, 0) + added.get(side, 0)] | max}) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(total) }}
 {% endmacro %}
 
 {# From a model whose dates another lists, and on down: the dates listed for the requested days. #}

@@ -5,15 +5,27 @@
      select ... from {{ ref('int_ga4__sessions') }} where session_date {{ window.reads }}
 
    `window.writes` is the dates that the model replaces, `window.reads` the wider dates that it
-   needs to get them right. Both are constants. Rows outside `writes` are dropped for you. #}
-{% macro date_window(date_column, earlier=0, later=0) %}
-  {% set reach = {'date_column': date_column, 'earlier': earlier, 'later': later} %}
+   needs to get them right. Both are constants. Rows outside `writes` are dropped for you.
+   `for_parents` shortens the reach of some: {'int_ga4__identity': {'later': 0}}. #}
+{% macro date_window(date_column, earlier=0, later=0, for_parents={}) %}
+  {% set reach = {'date_column': date_column, 'earlier': earlier, 'later': later, 'for_parents': for_parents} %}
   {% do config(meta={'window': reach}) %}
   {% if target.type == 'bigquery' %}{% do config(partition_by={'field': date_column, 'data_type': 'date'}) %}{% endif %}
   {{ return(latehits.window_of(model.unique_id)) }}
 {% endmacro %}
 
-{# Declares a model that any day can alter anywhere, so that it is rebuilt whole on each run. #}
+{# In place of `window.reads`, for a model that files a month under its first day: the dates of those that it writes. #}
+{% macro in_written_months(window) %}
+  {% if window.get('ranges') is none %}{{ return(window.reads) }}{% endif %}
+  {% set months = [] %}
+  {% for first, last in window.ranges %}
+    {% set start, end = latehits.next_month(latehits.add_days(latehits.as_date(first), -1)), latehits.next_month(last) %}
+    {% if start < end %}{% do months.append([start, latehits.add_days(end, -1)]) %}{% endif %}
+  {% endfor %}
+  {{ return(latehits.in_ranges(months)) }}
+{% endmacro %}
+
+{# Declares a model that any day can alter anywhere, so that it is rebuilt whole on each run, or may be a view. #}
 {% macro all_history(reason) %}
   {% do config(meta={'all_history': reason}) %}
   {{ return(latehits.reads_all_history(reason)) }}

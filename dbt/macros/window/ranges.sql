@@ -61,3 +61,6 @@
 {% macro as_date(value) %}{{ return(modules.datetime.date.fromisoformat((value | string)[:10])) }}{% endmacro %}
 
 {% macro add_days(day, days) %}{{ return(day + modules.datetime.timedelta(days=days)) }}{% endmacro %}
+
+{# The first day of the month after a date's. #}
+{% macro next_month(day) %}{{ return(latehits.add_days(latehits.as_date(day).replace(day=1), 31).replace(day=1)) }}{% endmacro %}

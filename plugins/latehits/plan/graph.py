@@ -59,6 +59,8 @@ class Model:
     parts: dict[str, str] = field(default_factory=dict)
     # What a ledger of format 1 calls this same definition.
     former_definition: str | None = None
+    # For a parent that reaches less far: its `earlier`, its `later` or both.
+    for_parents: dict[str, dict[str, int]] = field(default_factory=dict)
     shape: Shape = "dated"
     database: str = ""
     schema: str = ""
@@ -71,8 +73,10 @@ class Model:
     # What else it may read, beside its parents: variables, and tables that no model writes.
     env_vars: list[str] = field(default_factory=list)
     outside_tables: list[str] = field(default_factory=list)
-    # It is a view, unless the warehouse already holds it as a table.
+    # It is a view, unless the warehouse holds it as a table that is to stay.
     may_be_view: bool = False
+    # It is a view in the place of a whole table.
+    is_view_of_history: bool = False
     # It carries its published rows over where it reads no shard.
     keeps_rows: bool = False
     # Of a reader that stages only the properties of one format.
@@ -105,6 +109,28 @@ class Model:
         if feed or self.feed:
             return feed.partition("/")[0] == self.feed
         return self.format is None or format in (None, self.format)
+
+    @property
+    def spans_history(self) -> bool:
+        """Whether any day can alter any of its rows, so that it needs all of its parents' dates."""
+        return self.shape == "whole" or self.is_view_of_history
+
+    @property
+    def only_passes_on(self) -> bool:
+        """Whether it is a view that is right on each date that its parents have."""
+        return self.shape == "view" and not self.spans_history
+
+    def reaching(self, source: Input, through: str = "") -> Input:
+        """With its own reach added, which is that for the parent `through`."""
+        reach = {"earlier": self.earlier, "later": self.later} | self.for_parents.get(through, {})
+        return Input(source.name, source.earlier + reach["earlier"], source.later + reach["later"])
+
+    def as_view(self) -> "Model":
+        if self.shape != "whole":
+            return replace(self, shape="view")
+        # Under another definition, so that it replaces a table of the same SQL.
+        definition = f"{self.definition}-view"
+        return replace(self, shape="view", is_view_of_history=True, definition=definition)
 
     @property
     def fails_alone(self) -> bool:
@@ -169,25 +195,23 @@ class Graph:
         found: dict[str, list[Input]] = {}
         whole = {name for name, model in self.models.items() if model.shape == "whole"}
         for name, model in self.models.items():
-            direct = [Input(model.source_input, 0, 0)] * bool(name in self.readers or model.feed)
+            is_staging = name in self.readers or model.feed
+            own = [model.reaching(Input(model.source_input, 0, 0))] if is_staging else []
             for parent in (self.models[each] for each in model.parents):
                 if parent.shape == "view":
-                    direct += found[parent.name]
+                    own += [model.reaching(each, parent.name) for each in found[parent.name]]
                 elif parent.shape != "seed":
-                    direct.append(Input(parent.output, 0, 0))
+                    own.append(model.reaching(Input(parent.output, 0, 0), parent.name))
             if model.shape == "dated":  # Only a model of the user's own project reads a whole one.
-                direct = [each for each in direct if each.name not in whole]
-            if not direct and model.shape == "dated":
-                direct = [Input(SOURCE, 0, 0)]
-            found[name] = sorted(
-                {Input(i.name, i.earlier + model.earlier, i.later + model.later) for i in direct}
-            )
+                own = [each for each in own if each.name not in whole]
+                own = own or [model.reaching(Input(SOURCE, 0, 0))]
+            found[name] = sorted(set(own))
         return found
 
     def as_stored(self, tables: Collection[Place]) -> "Graph":
         """With each model that may be a view as one, unless it is among these tables."""
         views = (m for m in self.models.values() if m.may_be_view and m.place not in tables)
-        return self.replacing([replace(each, shape="view") for each in views])
+        return self.replacing([each.as_view() for each in views])
 
     def replacing(self, models: Collection[Model]) -> "Graph":
         return Graph([*self.models.values(), *models], self.tests.values()) if models else self

@@ -139,7 +139,7 @@ class _Walk:
             dirty = self._reached(model) | self._owed(model) | self._forced(model)
             due = dirty | self._behind(model)
         days = self._now(model, due) | self.needed.get(name, set())
-        if (waiting := due - days) and model.shape != "view":
+        if (waiting := due - days) and not model.only_passes_on:
             owed_to = self.batch.next_day or max(self.days)
             self.put_off[name] = {day: owed(self.after[name].get(day), owed_to) for day in waiting}
         if not days and name not in self.needed:
@@ -158,11 +158,12 @@ class _Walk:
         if model.shape == "dated":
             reached = (widened(self.altered.get(i.name, ()), i.earlier, i.later) for i in inputs)
             return set().union(*reached)
-        if model.shape == "view" and not model.parents:  # Nothing would ever reach it.
-            return {WHOLE} if self.loads and not self.state.has_table(model) else set()
-        if model.shape == "view":
-            return {WHOLE} if any(each in self.written for each in model.parents) else set()
-        is_altered = any(self.altered.get(each.name) for each in inputs)
+        if model.shape != "view":
+            is_altered = any(self.altered.get(each.name) for each in inputs)
+        elif model.parents:  # What reads or tests it must see its parents' drafts.
+            is_altered = any(each in self.written for each in model.parents)
+        else:
+            is_altered = bool(self.loads) and not self.state.has_table(model)
         return {WHOLE} if is_altered and not self._awaits_history(model) else set()
 
     def _owed(self, model: Model) -> set[date]:
@@ -196,17 +197,17 @@ class _Walk:
         return {day for day, home in dates.items() if home in self.days}
 
     def _now(self, model: Model, due: set[date]) -> set[date]:
-        """Later batches write their own dates, and only the last the tables of all history."""
+        """Later batches write their own dates, and only the last what spans all history."""
         next_day = self.batch.next_day
-        if model.name not in self.selected or (next_day and model.shape == "whole"):
+        if model.name not in self.selected or (next_day and model.spans_history):
             return set()
         if next_day and next_day > max(self.days) and not (model.keeps_rows or model.is_direct):
             return {day for day in due if day < next_day}
         return due
 
     def _awaits_history(self, model: Model) -> bool:
-        """A new table of all history waits until someone has paid for that history."""
-        if model.shape != "whole" or any(self.state.targets[model.name]):
+        """A new model of all history waits until someone has paid for that history."""
+        if not model.spans_history or any(self.state.targets[model.name]):
             return False
         domains = domains_of(self.graph, self.after)
         return any(
@@ -264,7 +265,7 @@ class _Walk:
                     missing.setdefault(parent.name, set())
             if model.dates_listed_by:
                 missing[model.dates_listed_by] |= days
-            for source, earlier, later in self.graph.inputs[name] if model.shape != "view" else ():
+            for source, earlier, later in () if model.only_passes_on else self.graph.inputs[name]:
                 if is_model(parent_name := source.partition("/")[0]):
                     gaps = self._gaps(parent_name, domains)
                     # Any day may have brought rows to a date that is listed.

@@ -24,7 +24,7 @@ _LOCATIONS = ("properties", "telemetry_source")
 # A custom column travels beside the columns of these models, and their working columns.
 _PASSES_THEM_ON = re.compile(rb"custom_columns\(|sessions\.\*")
 _WORKING_COLUMNS = (
-    "activity_at", "activity_date", "activity_number", "ads_channel", "ended_timestamp",
+    "activity_at", "activity_date", "ads_channel", "ended_timestamp",
     "escaped_query", "event_number", "follows_a_session", "follows_a_view", "is_ad_click",
     "is_arrival", "is_bot_event", "is_internal_event", "is_marked_bot", "is_marked_engaged",
     "is_page_view", "is_purchase", "is_recorded_ad", "is_screen_view", "is_session",

@@ -94,6 +94,7 @@ def graph_of(
             date_column=_window(node).get("date_column"),
             earlier=reach(node, "earlier"),
             later=reach(node, "later"),
+            for_parents=_window(node).get("for_parents", {}),
             definition=definition,
             parts=parts,
             former_definition=None if is_bundled else format_1_digest(node, manifest),
@@ -106,7 +107,9 @@ def graph_of(
             is_volatile=not is_bundled or outside.reads_the_unknowable(own_code),
             env_vars=outside.env_vars_in("\n".join(text for _, text in pieces)),
             outside_tables=[*tables, *outside.tables_in(own_code)],
-            may_be_view=bool(config["meta"].get("may_be_view")),
+            # Whoever is granted a view must also be granted all that it reads.
+            may_be_view=bool(config["meta"].get("may_be_view"))
+            and not (shape(node) == "whole" and config.get("grants")),
             format=config["meta"].get("format"),
             keeps_rows=bool({"kept_by", "feed"} & config["meta"].keys()),
             dates_listed_by=config["meta"].get("dates_listed_by"),

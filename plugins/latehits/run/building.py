@@ -37,12 +37,8 @@ class Building:
     ) -> None:
         self.pipeline, self.run_id, self.warehouse = pipeline, run_id, pipeline.warehouse
         self.outcome = Outcome({})
-        self.drafts = Drafts(
-            plan,
-            pipeline.name,
-            fingerprint_of(run_id, next_number(plan.state))[:8],
-            self.warehouse.work_schema,
-        )
+        attempt = fingerprint_of(run_id, next_number(plan.state))[:8]
+        self.drafts = Drafts(plan, pipeline.name, attempt, self.warehouse)
         tables = Counter(e.reader for shard, e in plan.reading if not (shard.lines or shard.query))
         self.warehouse.refuse_too_large(
             written=sum(each.shape != "view" for each in self.drafts.models),
@@ -140,9 +136,10 @@ class Building:
 
     def query_of_view(self, view: Model) -> str:
         """As drafted, but reading its parents where they will be published."""
-        sql, quoted = self.outcome.results[view.name].sql, self.warehouse.quoted
-        for name, place in self.drafts.views.items():
-            sql = sql.replace(quoted(place), quoted(self.plan.graph.models[name].place))
+        sql, warehouse = self.outcome.results[view.name].sql, self.warehouse
+        for parent in (self.plan.graph.models[name] for name in view.parents):
+            read = self.drafts.views.get(parent.name, parent.place)
+            sql = sql.replace(warehouse.quoted(read), warehouse.quoted_in_view(parent.place))
         return sql
 
     @property
@@ -151,7 +148,7 @@ class Building:
         return [place for name, place in self.drafts.tables.items() if name not in self._passed]
 
     def present(self) -> Collection[Place]:
-        schemas = {self.drafts.work_schema, *(m.schema for m in self.plan.graph.models.values())}
+        schemas = {self.warehouse.work_schema, *(m.schema for m in self.plan.graph.models.values())}
         return self.warehouse.tables(schemas)
 
     @property

@@ -7,6 +7,7 @@ from functools import cached_property
 from latehits.plan.graph import DataTest, Model, Place
 from latehits.plan.plan import Plan
 from latehits.shards import fingerprint_of
+from latehits.warehouses.base import Warehouse
 
 
 def draft_prefix(pipeline: str) -> str:
@@ -19,7 +20,7 @@ class Drafts:
     pipeline: str
     # Tells this attempt's drafts from those of a writer that it has overtaken.
     attempt: str
-    work_schema: str
+    warehouse: Warehouse
     # For people to query: every table as it will be gets a view, under its model's name.
     shows_all: bool = False
 
@@ -42,7 +43,7 @@ class Drafts:
                 model.name in self.views,
             )
             name = f"{draft_prefix(self.pipeline)}{self.attempt}_{content[:8]}_{model.name}"
-            tables[model.name] = Place(self.work_schema, name)
+            tables[model.name] = Place(self.warehouse.schema_beside(model.place), name)
         return tables
 
     @cached_property
@@ -64,12 +65,14 @@ class Drafts:
 
     def view_of(self, model: Model) -> Place:
         """Under the model's own name, since people's SQL qualifies columns by it."""
-        is_taken = model.place == (self.work_schema, model.name)
-        return Place(self.work_schema, draft_prefix(self.pipeline) * is_taken + model.name)
+        schema = self.warehouse.work_schema
+        is_taken = model.place == (schema, model.name)
+        return Place(schema, draft_prefix(self.pipeline) * is_taken + model.name)
 
     def failures_of(self, test: DataTest) -> Place:
         """For a preview, whose failing rows must not replace those that alerts point to."""
-        return Place(self.work_schema, f"{draft_prefix(self.pipeline)}{self.attempt}_{test.name}")
+        name = f"{draft_prefix(self.pipeline)}{self.attempt}_{test.name}"
+        return Place(self.warehouse.work_schema, name)
 
     def covers(self, parent: Model, child: Model) -> bool:
         """Whether the parent's draft alone holds all that the child reads of it."""

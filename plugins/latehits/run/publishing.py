@@ -56,6 +56,9 @@ class Publishing:
 
     def swap(self, name: str, swap: Swap) -> None:
         """Adds it, and keeps what it replaces unless the run has replaced that before."""
+        state, warehouse = self.state, self.pipeline.warehouse
+        is_most = 2 * len(state.with_data(swap.dates)) > len(state.days_with_data)
+        swap = replace(swap, is_most=is_most or not swap.date_column)
         entries = list(self.tables.get(name, {}).get("kept", ()))
         fresh = set(swap.dates).difference(*(days_in(each["dates"]) for each in entries))
         if self.keep_days and (fresh or not entries):
@@ -63,9 +66,10 @@ class Publishing:
                 entry = entries.pop()
             else:
                 kept = f"{kept_prefix(self.pipeline.name)}{self._since}_{name}"
-                place = [self.pipeline.warehouse.work_schema, kept]
-                exists = swap.table in self.state.stored
-                entry = {"in": place if exists else None, "since": self._since, "dates": []}
+                is_beside = is_most and not swap.view_sql
+                schema = warehouse.schema_beside(swap.table) if is_beside else warehouse.work_schema
+                place = [schema, kept] if swap.table in state.stored else None
+                entry = {"in": place, "since": self._since, "dates": []}
             entries.append(entry | {"dates": as_ranges(days_in(entry["dates"]) | fresh)})
             swap = replace(swap, keep_in=entry["in"] and Place(*entry["in"]), keep_dates=fresh)
             self.tables[name] = {"table": list(swap.table), "date_column": swap.date_column}

@@ -117,10 +117,10 @@ class Undo:
                 dates = days_in(each["dates"]) - self._left_alone.get(name, set())
                 kept = Place(*each["in"]) if each["in"] else None
                 swap = Swap(Place(*table["table"]), kept, table["date_column"], dates)
-                if not table.get("is_query"):
-                    swaps += [(name, swap)] * bool(dates or not swap.date_column)
-                elif kept and self._present.get(kept):
+                if kept and self._present.get(kept):
                     swaps.append((name, replace(swap, view_sql=warehouse.view_query(kept))))
+                elif not table.get("is_query") or kept in self._present:  # A view was a table.
+                    swaps += [(name, swap)] * bool(dates or not swap.date_column)
         return swaps
 
     @cached_property

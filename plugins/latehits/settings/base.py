@@ -21,6 +21,7 @@ from pydantic import (
 
 from latehits.dates import parse_day
 from latehits.errors import suggestion
+from latehits.settings.former_tests import by_current_names
 
 
 class Block(BaseModel):
@@ -222,5 +223,5 @@ class PipelineSettings(Block):
     auto_reprocess_max_days: int = Field(90, ge=0, le=1000)
     """The most days outside the lookback that a run heals unasked."""
     freshness: Freshness = Field(default_factory=Freshness)
-    test_levels: dict[str, Level] = {}
+    test_levels: Annotated[dict[str, Level], AfterValidator(by_current_names)] = {}
     """Changes the level of a data test, by name."""

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from latehits.errors import suggestion
 from latehits.settings.base import (
@@ -13,7 +13,6 @@ from latehits.settings.base import (
     DatasetId,
     Day,
     Days,
-    Level,
     Location,
     Name,
     Pattern,
@@ -27,7 +26,6 @@ from latehits.settings.base import (
     matching,
 )
 from latehits.settings.formats import FormatSettings
-from latehits.settings.ga4_tests import by_current_names
 from latehits.settings.lists import Extendable, ListsBlock
 from latehits.settings.marts import DEFAULTS, MartRules
 from latehits.settings.rates import Rates
@@ -271,11 +269,6 @@ class Ga4Settings(Ga4Rules, PipelineSettings):
             if name and name not in ids:
                 raise ValueError(f"tracking_plan: {name} is no property. {suggestion(name, ids)}")
         return self
-
-    @field_validator("test_levels")
-    @classmethod
-    def _by_current_names(cls, levels: dict[str, Level]) -> dict[str, Level]:
-        return by_current_names(levels)
 
     def dbt_vars(self) -> dict[str, Any]:
         return self.model_dump(mode="json", include=set(Ga4Rules.model_fields))

@@ -50,6 +50,8 @@ class Swap:
     # Where the replaced rows, or view, go first. It may hold the dates that `keep_dates` lacks.
     keep_in: Place | None = None
     keep_dates: Collection[date] = ()
+    # Whether it replaces most of the table, so that the rest is less to move than the draft.
+    is_most: bool = False
     # Makes `table` a view of this query instead.
     view_sql: str | None = None
     # By role: who is to have it, and who has had it from latehits and is to lose it.
@@ -130,6 +132,10 @@ class Warehouse(ABC):
     def work_schema(self) -> str:
         """Where drafts and kept rows go. Readers of the marts cannot see it."""
 
+    def schema_beside(self, table: Place) -> str:
+        """For a draft or kept rows that may change places with this table."""
+        return self.work_schema
+
     def describe_schema(self, schema: str) -> str:
         """For a person who is to query it."""
         return f"{self.database}.{schema}"
@@ -144,6 +150,9 @@ class Warehouse(ABC):
     def quoted(self, place: Place) -> str:
         """As dbt writes the name."""
         return ".".join(map(self.identifier, (self.database, *place)))
+
+    def quoted_in_view(self, place: Place) -> str:
+        return self.quoted(place)
 
     @abstractmethod
     def columns_of(self, name: str) -> list[str]:
@@ -183,6 +192,10 @@ class Warehouse(ABC):
     @abstractmethod
     def version_of(self, table: str) -> str | None:
         """Of a table as SQL names it. Empty if there is none, and None if nothing tells."""
+
+    def is_protected(self, table: Place) -> bool:
+        """Whether it has a policy or a grant of its own."""
+        return False
 
     def for_readers(self) -> Self:
         """One that can be read while another process builds."""

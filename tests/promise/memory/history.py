@@ -120,7 +120,7 @@ class History:
         self.check()
         self.new_day()
         self.check()
-        if self.rng.random() < 0.5:
+        if self.rng.random() < 0.5 or self.has_lost_staging():
             self.write(name, date)
         elif self.exports[name].listed[date].name == BAD:
             del self.exports[name].listed[date]
@@ -208,9 +208,10 @@ class History:
         self.restatement()
         name, date = self.rng.choice(sorted(self.exports)), day(self.newest)
         self.write(name, date, BAD)
-        was_behind = self.is_behind()
+        # Otherwise closing may need the bad shard, or leave stale dates' readers to be healed.
+        was_sound = not (self.is_disturbed or self.is_behind())
         self.reprocess(self.everything(2))
-        assert was_behind or not self.is_behind()
+        assert not (was_sound and self.is_behind())
         self.check()
         self.write(name, date)
 
@@ -306,7 +307,9 @@ class History:
         """What a reader may count on at any moment."""
         tables, status = self.tables(), status_of(self.pipeline())
         # A run that is between two batches, or was killed there, has put some dates off.
-        is_behind = any(t.owed_to for t in status.state.targets["users"].values())
+        is_behind = any(
+            t.owed_to for name in ("facts", "users") for t in status.state.targets[name].values()
+        )
         staged = {row[:3] for rows in tables["staging"].values() for row in rows}
         for name, table in tables.items():
             seen = {row[:3] for rows in table.values() for row in rows}

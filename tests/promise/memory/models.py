@@ -28,6 +28,10 @@ class Spec:
     shape: str = "dated"
     is_custom: bool = False
     edition: int = 0
+    # Of a view: whether it stands for a table of all history.
+    spans_history: bool = False
+    # The parents whose later dates it does not read, whatever `earlier` says.
+    same_day: tuple = ()
 
 
 def first_specs():
@@ -37,8 +41,9 @@ def first_specs():
         "sessions": Spec(("staging", "categories"), earlier=1, later=1),
         "identity": Spec(("sessions",), earlier=2, later=1),
         "pages": Spec(("staging",)),
-        "facts": Spec(("sessions", "identity")),
-        "users": Spec(("facts",), shape="whole"),
+        "facts": Spec(("sessions", "identity"), earlier=1, same_day=("identity",)),
+        "lifetime": Spec(("facts",), shape="view", spans_history=True),
+        "users": Spec(("lifetime",), shape="whole"),
         "recent": Spec(("pages",), shape="view", is_custom=True),
         "trend": Spec(("recent",), later=2, is_custom=True),
     }
@@ -50,8 +55,12 @@ def rows_of(name, spec, parents, day):
     if day == ALL:
         read = [rows for table in parents for rows in table.values()]
     else:
-        days = [day + timedelta(n) for n in range(-spec.later, spec.earlier + 1)]
-        read = [t[d] for t in parents if not isinstance(t, int) for d in days if d in t]
+        read = [
+            table.get(day + timedelta(n), ())
+            for parent, table in zip(spec.parents, parents, strict=True)
+            if not isinstance(table, int)
+            for n in range(-spec.later, 1 if parent in spec.same_day else spec.earlier + 1)
+        ]
     return frozenset(Row(*row[:3], row.sql + sql) for rows in read for row in rows)
 
 
@@ -68,7 +77,7 @@ def rebuild(specs, staged):
             reached = {
                 day + timedelta(n)
                 for table in parents
-                if not isinstance(table, int)
+                if not isinstance(table, int) and spec.shape != "whole"
                 for day in table
                 for n in range(-spec.earlier, spec.later + 1)
             }
@@ -102,7 +111,7 @@ class Project:
 
     def _model(self, name):
         spec = self.specs[name]
-        return Model(
+        model = Model(
             name=name,
             file_name=name,
             relation=name,
@@ -113,10 +122,12 @@ class Project:
             earlier=spec.earlier - (self.understated == (name, "earlier")),
             later=spec.later - (self.understated == (name, "later")),
             definition=self._definition(name),
-            shape=spec.shape,
+            for_parents={parent: {"earlier": 0} for parent in spec.same_day},
+            shape="whole" if spec.spans_history else spec.shape,
             database="memory",
             schema="main",
             table=name,
             is_custom=spec.is_custom,
             keeps_rows=name == "staging",
         )
+        return model.as_view() if spec.spans_history else model

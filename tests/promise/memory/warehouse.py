@@ -1,6 +1,7 @@
 """A warehouse of dictionaries. A table maps each date to a set of rows."""
 
 from collections import Counter
+from dataclasses import replace
 
 from latehits.warehouses.base import Overtaken, Warehouse
 
@@ -69,9 +70,12 @@ class MemoryWarehouse(Warehouse):
         if any(row["number"] >= commit.number for row in self.read(commit.numbered_in, "")):
             raise Overtaken
         for swap in commit.swaps:
-            if swap.view_sql and swap.keep_in and swap.table in self.views:
+            if swap.keep_in and swap.table in self.views:
                 self.views.setdefault(swap.keep_in, self.views[swap.table])
             if swap.view_sql:
+                if swap.table in self.data:
+                    self._swap(replace(swap, draft=None))
+                    del self.data[swap.table]
                 self.views[swap.table] = swap.view_sql
             else:
                 self._swap(swap)
@@ -99,8 +103,9 @@ class MemoryWarehouse(Warehouse):
         def on(rows, dates):
             return {day: each for day, each in rows.items() if not swap.date_column or day in dates}
 
+        self.views.pop(swap.table, None)
         old = self.data.get(swap.table, {})
-        if swap.keep_in:
+        if swap.keep_in and swap.keep_in not in self.views:
             self.data.setdefault(swap.keep_in, {}).update(on(old, swap.keep_dates))
         replaced = on(old, swap.dates)
         new = on(self.data[swap.draft], swap.dates) if swap.draft else {}

@@ -1,9 +1,8 @@
 -- The session of each event, as one row per session and date: an event belongs to the span of its
--- visit and date that holds its timestamp. That depends on the 2M days before it and the M days
--- after it, where M is session_max_midnights. Under the gap rule a visit is a device, with a span for
--- each stretch of its activity.
+-- visit and date that holds its timestamp. That depends on the 2M days before it, where M is
+-- session_max_midnights. Under the gap rule a visit is a device, with a span for each stretch of its activity.
 {% set midnights = setting('session_max_midnights') %}
-{% set window = date_window('event_date', earlier=midnights, later=2 * midnights) %}
+{% set window = date_window('event_date', later=2 * midnights) %}
 {{ config(tags=['sessions'], cluster_by=['property_id']) }}
 
 with events as (
@@ -105,14 +104,12 @@ select
     last_timestamp,
     joined_date is null as is_cut,
 
-    -- What the session has on its other dates, so that an event finds its place from its own date alone.
+    -- What the session has on its earlier dates, so that an event finds its place from its own date alone.
     cast(sum(span_events) over earlier_spans as int64) as earlier_events,
     {%- for view in ['page_view', 'screen_view'] %}
     cast(sum(span_{{ view }}s) over earlier_spans as int64) as earlier_{{ view }}s,
-    first_value(first_{{ view }}_timestamp ignore nulls) over later_spans as next_{{ view }}_timestamp,
+    first_{{ view }}_timestamp,
     {%- endfor %}
     last_value(last_timestamp) over earlier_spans as previous_timestamp
 from assigned
-window
-    earlier_spans as (partition by session_key order by event_date rows between unbounded preceding and 1 preceding),
-    later_spans as (partition by session_key order by event_date rows between 1 following and unbounded following)
+window earlier_spans as (partition by session_key order by event_date rows between unbounded preceding and 1 preceding)

@@ -26,7 +26,7 @@ models:
         description: '{{ doc("earlier_screen_views") }}'
       - name: previous_timestamp
         description: '{{ doc("previous_timestamp") }}'
-      - name: next_page_view_timestamp
-        description: '{{ doc("next_page_view_timestamp") }}'
-      - name: next_screen_view_timestamp
-        description: '{{ doc("next_screen_view_timestamp") }}'
+      - name: first_page_view_timestamp
+        description: The timestamp of the span's first page view.
+      - name: first_screen_view_timestamp
+        description: The timestamp of the span's first screen view.

@@ -1,11 +1,11 @@
--- One row per device and month, so that dim_devices need not read every day of history on each run.
+-- One row per device and month, which dim_devices adds up.
 {{ config(enabled=has_telemetry(), tags=['telemetry', 'devices']) }}
 {% set window = date_window('created_month', earlier=30) %}
 
 with days as (
-    select *, cast({{ dbt.date_trunc('month', 'created_date') }} as date) as created_month
+    select *, {{ month_start('created_date') }} as created_month
     from {{ ref('fct_device_daily') }}
-    where created_date {{ window.reads }}
+    where created_date {{ in_written_months(window) }}
 )
 
 select

@@ -2,8 +2,7 @@ models:
   - name: dim_user_exports
     description: >-
       Each user id's and each device's latest row in GA4's user exports.
-    data_tests:
-      - key: {name: user_exports_have_each_user_once, arguments: {column_name: user_key}}
+    config: {meta: {may_be_view: true}}
     columns:
       - name: user_key
         data_type: string

@@ -17,7 +17,7 @@ activity as (
         case period
             when 'day' then activity_date
             when 'week' then {{ week_start('activity_date') }}
-            when 'month' then {{ plus_days('activity_date', '1 - extract(day from activity_date)') }}
+            when 'month' then {{ month_start('activity_date') }}
         end as period_start,
         activity_date,
         user_key,

@@ -3,13 +3,7 @@ models:
     description: >-
       One row per weekly cohort, week of its age and flag. Users who predate the loaded history are in no cohort.
       Measures add up within one age; transactions and revenue_usd add up across ages too.
-    data_tests:
-      - key:
-          name: cohorts_have_each_age_once
-          arguments:
-            column_name: >-
-              concat(property_id, cast(cohort_week as string), cast(is_bot as string), cast(is_internal as string),
-              cast(age_weeks as string))
+    config: {meta: {may_be_view: true}}
     columns:
       - name: property_id
         data_type: string

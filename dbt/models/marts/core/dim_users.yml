@@ -1,11 +1,11 @@
 models:
   - name: dim_users
     description: One row per person, or per device whose sessions are stitched to nobody.
+    config: {meta: {may_be_view: true}}
     columns:
       - name: user_key
         data_type: string
         description: '{{ doc("user_key") }}'
-        data_tests: [key: {name: unique_dim_users_user_key}]
       - name: property_id
         data_type: string
         description: '{{ doc("property_id") }}'

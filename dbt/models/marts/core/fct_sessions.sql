@@ -1,5 +1,7 @@
 -- One row per session. A purchase after midnight belongs to the session of the day before, hence the reach.
-{% set window = date_window('session_date', earlier=setting('session_max_midnights')) %}
+{% set window = date_window('session_date', earlier=setting('session_max_midnights'), for_parents={
+    'int_ga4__sessions': {'earlier': 0}, 'int_ga4__identity': {'earlier': 0}, 'int_ga4__attribution': {'earlier': 0},
+}) %}
 {{ config(tags=['sessions'], cluster_by=['property_id', 'channel'], meta={'custom_columns': ['session', 'user']}) }}
 
 with sessions as (

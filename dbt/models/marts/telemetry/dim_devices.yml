@@ -1,11 +1,11 @@
 models:
   - name: dim_devices
     description: One row per device that has a record. Each of telemetry.metrics adds last_<name>.
+    config: {meta: {may_be_view: true}}
     columns:
       - name: device_id
         data_type: string
         description: '{{ doc("telemetry_device_id") }}'
-        data_tests: [unique, not_null]
       - name: first_seen_date
         data_type: date
         description: The created date of the device's first record.

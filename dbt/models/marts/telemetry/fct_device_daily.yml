@@ -11,10 +11,7 @@ models:
       - name: device_id
         data_type: string
         description: '{{ doc("telemetry_device_id") }}'
-        data_tests:
-          - not_null
-          - relationships:
-              arguments: {to: ref('dim_devices'), field: device_id}
+        data_tests: [not_null]
       - name: created_date
         data_type: date
         description: '{{ doc("telemetry_created_date") }}'

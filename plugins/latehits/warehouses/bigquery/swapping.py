@@ -1,6 +1,6 @@
 """One table's part in a publishing. It is altered in place, so its policies and grants stay."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -31,7 +31,7 @@ class Swapping:
     def prepare(self, keep_until: datetime) -> list[str]:
         """Does what the API can, and returns the statements for the rest."""
         session, swap, stored = self.session, self.swap, self.stored
-        if self._retyped and stored and self._is_protected(stored):
+        if self._retyped and stored and is_protected(session, stored, swap.grants, swap.revokes):
             raise LatehitsError(
                 f"In {self.name}, {', '.join(self._retyped)} would change in type. BigQuery can do"
                 " that only by replacing the table, which would lose its policies and grants."
@@ -113,21 +113,6 @@ class Swapping:
             if types.get(each.name.lower(), _type_of(each)) != _type_of(each)
         ]
 
-    def _is_protected(self, table: Table) -> bool:
-        session = self.session
-        ours = {
-            (r, who) for by in (self.swap.grants, self.swap.revokes) for r in by for who in by[r]
-        }
-        with session.doing(f"look at the policies of {table.reference}"), suppress(Forbidden):
-            bindings = session.client.get_iam_policy(table, **session.bounds).bindings
-            # Google's client has no method for these.
-            by_row = session.client._call_api(
-                session.bounds["retry"], method="GET", path=f"{table.path}/rowAccessPolicies"
-            )
-            granted = {(each["role"], who) for each in bindings for who in each["members"]}
-            return bool(granted - ours or by_row.get("rowAccessPolicies") or _tags(table.schema))
-        return True
-
     def _keeping(self, until: datetime) -> Iterator[str]:
         """A clone is free until the table comes to differ from it. One serves a whole run."""
         stored, place = self.stored, self.swap.keep_in
@@ -136,7 +121,7 @@ class Swapping:
                 f"create table if not exists {self.session.quoted(place)} clone {self.name}"
                 f" options (expiration_timestamp = timestamp '{until:%Y-%m-%d %H:%M:%S} UTC')"
             )
-        elif stored and place and self.swap.view_sql:
+        elif stored and place:
             kept = self._view(place, stored.view_query)
             kept.expires = until
             with suppress(LatehitsError):  # What it reads may be gone.
@@ -167,6 +152,20 @@ class Swapping:
         table.description, table.labels = draft.description, draft.labels
         table.encryption_configuration = draft.encryption_configuration
         return table
+
+
+def is_protected(session: Session, table: Table, *own_grants: Mapping[str, Sequence[str]]) -> bool:
+    """Whether it has a policy, or any other grant than these. One that will not say counts."""
+    ours = {(role, who) for by_role in own_grants for role in by_role for who in by_role[role]}
+    with session.doing(f"look at the policies of {table.reference}"), suppress(Forbidden):
+        bindings = session.client.get_iam_policy(table, **session.bounds).bindings
+        # Google's client has no method for these.
+        by_row = session.client._call_api(
+            session.bounds["retry"], method="GET", path=f"{table.path}/rowAccessPolicies"
+        )
+        granted = {(each["role"], who) for each in bindings for who in each["members"]}
+        return bool(granted - ours or by_row.get("rowAccessPolicies") or _tags(table.schema))
+    return True
 
 
 def _described(column: SchemaField, text: str | None) -> SchemaField:

@@ -131,6 +131,12 @@ class BigQueryWarehouse(Warehouse):
                 return fingerprint_of(str(found.modified), found.num_rows, found.num_bytes)[:8]
         return None
 
+    def is_protected(self, table: Place) -> bool:
+        from latehits.warehouses.bigquery.swapping import is_protected
+
+        stored = self.session.find(table)
+        return bool(stored and is_protected(self.session, stored))
+
     # Writing
 
     def lease(self, pipeline: str) -> "TableLease":

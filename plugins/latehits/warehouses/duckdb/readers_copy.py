@@ -9,19 +9,17 @@ import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from latehits.facts import Erased, Record, WrittenTable
+from latehits.facts import Attempt, Erased, Record, WrittenTable
 from latehits.plan.graph import Place
 from latehits.shards import fingerprint_of
 from latehits.warehouses.duckdb.writing import JOURNAL, WORK_SCHEMA, drop, literal, quoted, stored
 
 _MARK = "main.ops_copy"
-# A spare that is further behind is quicker to replace than to catch up.
-_MOST_DATES_TO_REPLAY = 150
 
 
 class Mark(NamedTuple):
@@ -37,7 +35,7 @@ class ReadersCopy:
 
     @property
     def path(self) -> Path:
-        """It has the same file name, since views and people's queries name the database by it."""
+        """It has the same file name, since people's queries name the database by it."""
         return Path(f"{self.warehouse}.published", self.warehouse.name)
 
     @property
@@ -60,28 +58,27 @@ class ReadersCopy:
         mark, newest = self._published_mark(), _serial(connection, "is_published")
         return not (mark and _has(connection, mark) and mark.serial >= newest)
 
-    def refresh(self, connection: DuckDBPyConnection, *, anew: bool = False) -> None:
-        """`anew` trusts no byte of an earlier copy."""
+    def refresh(self, connection: DuckDBPyConnection, content: BinaryIO, *, anew: bool) -> None:
+        """`content` is the warehouse's file. `anew` trusts no byte of an earlier copy."""
         shared = _shared(connection)
         wanted = Mark(_serial(connection, "true"), _catalog(connection, shared))
         published = None if anew else self._published_mark()
         if published == wanted:
             return
-        if published and published.catalog == wanted.catalog and _has(connection, published):
+        if published and _is_near(connection, published, wanted, shared):
             _catch_up(connection, shared, self._attach_spare(connection, published).serial)
         else:
             published = None
-            self._begin_spare(connection, shared)
+            self._begin_spare(connection, shared, None if _holds_secrets(connection) else content)
         connection.execute(
             f"create or replace table spare.{_MARK} as"
             f" select {wanted.serial} as serial, '{wanted.catalog}' as catalog;"
             " checkpoint spare; detach spare"
         )
         self._set_aside_erased_ids(connection)
-        is_near = published and _dates_since(connection, published.serial) <= _MOST_DATES_TO_REPLAY
-        self._change_roles(keeps_old=bool(is_near))
+        self._change_roles(keeps_old=bool(published))
         # The last line of each table stays, to say that the journal knows of its changes.
-        oldest = published.serial if published and is_near else wanted.serial
+        oldest = (published or wanted).serial
         with suppress(duckdb.CatalogException):
             connection.execute(
                 f"delete from {JOURNAL} as line where serial < least({oldest}, (select max(serial)"
@@ -118,18 +115,24 @@ class ReadersCopy:
         connection.execute(attach)
         return published
 
-    def _begin_spare(self, connection: DuckDBPyConnection, shared: dict[Place, bool]) -> None:
+    def _begin_spare(
+        self, connection: DuckDBPyConnection, shared: dict[Place, bool], content: BinaryIO | None
+    ) -> None:
+        """From the file's bytes if they are given, which is some twenty times quicker."""
         self.discard_spare()
         self._spare.parent.mkdir(parents=True)
-        [(database,)] = connection.execute("select current_database()").fetchall()
-        connection.execute(
-            f"attach {literal(str(self._spare))} as spare;"
-            f" copy from database {quoted(database)} to spare (schema); use spare"
-        )
-        drop(connection, stored(connection).keys() - shared.keys())
+        database = quoted(connection.execute("select current_database()").fetchall()[0][0])
+        if content:
+            connection.execute("checkpoint")
+            with self._spare.open("wb") as spare:
+                shutil.copyfileobj(content, spare)
+        connection.execute(f"attach {literal(str(self._spare))} as spare")
+        if not content:
+            connection.execute(f"copy from database {database} to spare (schema)")
+        drop(connection.execute("use spare"), stored(connection).keys() - shared.keys())
         _make_plain(connection)
-        connection.execute(f"drop schema if exists {WORK_SCHEMA} cascade; use {quoted(database)}")
-        for place in (place for place, is_view in shared.items() if not is_view):
+        connection.execute(f"drop schema if exists {WORK_SCHEMA} cascade; use {database}")
+        for place in (place for place, is_view in shared.items() if not (is_view or content)):
             _replace(connection, place, "true")
 
     def _copy_to_spare(self) -> None:
@@ -221,9 +224,29 @@ def _written_since(connection: DuckDBPyConnection, serial: int) -> dict[Place, s
     return {Place(schema, name): where for schema, name, where in rows}
 
 
-def _dates_since(connection: DuckDBPyConnection, serial: int) -> int:
-    return max(
-        (row[-1] for row in _journal(connection, "schema, name, sum(dates)", serial)), default=0
+def _is_near(
+    connection: DuckDBPyConnection, copy: Mark, wanted: Mark, shared: dict[Place, bool]
+) -> bool:
+    """Whether it can catch up, and has less than half of the rows to replace."""
+    if copy.catalog != wanted.catalog or not _has(connection, copy):
+        return False
+    written = _written_since(connection, copy.serial)
+    surplus = " + ".join(
+        f"(select count(*) from {quoted(*place)})"
+        f" - 2 * (select count(*) from {quoted(*place)} where {written.get(place, 'false')})"
+        for place, is_view in shared.items()
+        if not is_view
+    )
+    return bool(connection.execute(f"select {surplus or 0} >= 0").fetchall()[0][0])
+
+
+def _holds_secrets(connection: DuckDBPyConnection) -> bool:
+    """Whether the file's bytes may hold what was never published: erased ids, or a failed batch."""
+    return any(
+        place.name == Erased.table
+        or connection.execute(f"from {quoted(*place)} where status != 'succeeded'").fetchall()
+        for place in stored(connection)
+        if place.name in (Erased.table, Attempt.table)
     )
 
 

@@ -24,6 +24,7 @@ from latehits.warehouses.base import OPS_SUFFIX, Commit, LedgerChange, Lists, Ro
 from latehits.warehouses.duckdb import writing
 from latehits.warehouses.duckdb.file import DatabaseFile
 from latehits.warehouses.duckdb.lease import FileLease
+from latehits.warehouses.duckdb.publishing import publish
 from latehits.warehouses.duckdb.readers_copy import ReadersCopy
 
 _OPS_SCHEMA = f"main{OPS_SUFFIX}"
@@ -58,11 +59,19 @@ class DuckDBWarehouse(Warehouse):
     def copy(self) -> ReadersCopy:
         return ReadersCopy(self.path)
 
+    def schema_beside(self, table: Place) -> str:
+        """Renaming writes no row, but stays within a schema. The readers' copy leaves these out."""
+        return table.schema if self.keeps_copy else self.work_schema
+
     def describe_schema(self, schema: str) -> str:
         return f"the schema {schema} of {self.path}"
 
     def identifier(self, name: str) -> str:
         return writing.quoted(name)
+
+    def quoted_in_view(self, place: Place) -> str:
+        """Without the database, so that it works in a file that is renamed or attached."""
+        return writing.quoted(*place)
 
     def literal(self, text: str) -> str:
         return writing.literal(text)
@@ -149,7 +158,7 @@ class DuckDBWarehouse(Warehouse):
     def publish(self, commit: Commit) -> None:
         places = self._places([commit.numbered_in, *(each.table for each in commit.ledger)])
         with self._writing() as connection:
-            writing.publish(connection, commit, places)
+            publish(connection, commit, places)
 
     def delete(self, place: Place, condition: str, lists: Lists) -> None:
         with self._writing() as connection:
@@ -239,14 +248,16 @@ class DuckDBWarehouse(Warehouse):
             self.copy.erased_ids.unlink(missing_ok=True)
             self.copy.discard_spare()
         elif self.exists():
-            with self._explaining_disk(f"The readers' copy, {self.copy.path}, is behind"):
+            behind = f"The readers' copy, {self.copy.path}, is behind"
+            with self._explaining_disk(behind), self.path.open("rb") as content:
                 try:
                     with self._writing() as connection:
-                        self.copy.refresh(connection, anew=anew)
+                        self.copy.refresh(connection, content, anew=anew)
                 except BaseException:
                     self.let_go()
                     self.copy.discard_spare()
                     raise
+                self.let_go()  # Closing `content` drops this process's lock on the file.
 
     def _copy_into(self, own: "DuckDBWarehouse", private: Table) -> None:
         reader = self.for_readers()

@@ -13,7 +13,6 @@ _KEYS = {
     "int_ga4__expected_events": "property_day_key",
     "int_ga4__identity": "session_key",
     "int_ga4__sessions": "session_key",
-    "dim_users": "user_key",
     "fct_channel_daily": "channel_day_key",
     "fct_conversions": "event_key",
     "fct_pageviews": "event_key",
@@ -26,7 +25,7 @@ _NOT_NULL = [*_KEYS.items(), ("fct_sessions", "channel"), ("fct_channel_daily", 
 _PART_OF = {
     f"not_null_{table}_{column}": f"unique_{table}_{_KEYS[table]}" for table, column in _NOT_NULL
 }
-# Their keys are staging's, which has its own test.
+# A view's key is staging's, which has its own test, or is what it groups by.
 _OF_VIEWS = {
     f"{test}_{column}"
     for test in ("unique", "not_null")
@@ -34,7 +33,13 @@ _OF_VIEWS = {
         "stg_ga4__event_items_event_item_key",
         "int_ga4__events_sessionized_event_key",
         "fct_content_events_event_key",
+        "dim_users_user_key",
+        "dim_devices_device_id",
     )
+} | {
+    "cohorts_have_each_age_once",
+    "user_exports_have_each_user_once",
+    "relationships_fct_device_daily_device_id__device_id__ref_dim_devices_",
 }
 
 
