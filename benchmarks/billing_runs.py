@@ -41,6 +41,12 @@ class Runs:
     def daily(self, day: date) -> list[Sent]:
         return self._sent_by(lambda: self.site.run(str(day)))
 
+    def grouping(self, view: str, columns: str) -> list[Sent]:
+        """A reader's query, grouped by its first column."""
+        pipeline = self.site.pipeline()
+        query = f"select {columns} from {pipeline.graph.models[view].relation} group by 1"
+        return self._sent_by(lambda: pipeline.warehouse.query(query))
+
     def _sent_by(self, run: Callable[[], object]) -> list[Sent]:
         already_sent = len(self.standin.jobs)
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
@@ -75,7 +81,11 @@ def scans_in(
             draft = drafts.get(scan.table, scan) if _DRAFT.search(scan.table) else scan
             is_shard = _model_of(scan.table) == RAW
             for day in [date.fromisoformat(scan.table[-8:])] if is_shard else held:
-                if scan.reads(day) and draft.reads(day) and not (is_delete and day == held.end):
+                # A month's totals are filed under its first day.
+                filed = (
+                    day.replace(day=1) if (scan.partition_column or "").endswith("_month") else day
+                )
+                if scan.reads(filed) and draft.reads(filed) and not (is_delete and day == held.end):
                     columns[day] |= scan.columns
         yield spender, [_scan(table, days, sizes, is_delete) for table, days in read.items()]
 

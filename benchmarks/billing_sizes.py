@@ -12,12 +12,13 @@ _BATCH_ROWS = 50_000
 _OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
 
 
-def built_sizes(warehouse: Path) -> dict[str, Counter[str]]:
+def built_sizes(warehouse: Path, views: Iterable[str] = ()) -> dict[str, Counter[str]]:
     with duckdb.connect(warehouse, read_only=True, config=_OFFLINE) as connection:
-        names = connection.sql("select table_name from duckdb_tables() where schema_name = 'main'")
+        tables = connection.sql("select table_name from duckdb_tables() where schema_name = 'main'")
+        names = [name for (name,) in tables.fetchall() if not name.startswith("ops_kept_")]
         return {
             name: column_bytes(connection.table(name).to_arrow_reader(_BATCH_ROWS))
-            for (name,) in names.fetchall()
+            for name in [*names, *views]
         }
 
 

@@ -11,10 +11,8 @@ import yaml
 from benchmarks.exports import days_of
 from benchmarks.usage import Usage, measure
 from latehits.dates import ONE_DAY, DateRange
-from latehits.run.publishing import kept_prefix
 from latehits.settings.ga4 import Ga4Settings
 from latehits.sources.export_folder import ExportFolder
-from latehits.warehouses.duckdb import DuckDBWarehouse
 
 
 class Site:
@@ -24,7 +22,6 @@ class Site:
             self.days.end - Ga4Settings().lookback_days * ONE_DAY, self.days.end
         )
         self.config, self.warehouse = folder / "latehits.yml", folder / "latehits.duckdb"
-        self.published_copy = DuckDBWarehouse(self.warehouse).copy.path
         self.export.mkdir(parents=True)
         for day, shard in ExportFolder(export).shards().items():
             # The window's files are copies, since they get restated.
@@ -54,21 +51,10 @@ class Site:
         change = self.restate_window if is_changed else lambda: None
         return measure(*command, repeat=repeat, before_each=change)
 
-    def drop_kept_rows(self) -> tuple[int, int]:
-        """The bytes that this frees in the file, and those still in use."""
-        with duckdb.connect(self.warehouse) as database:
-
-            def used() -> int:
-                database.execute("checkpoint")
-                query = "select used_blocks * block_size from pragma_database_size()"
-                return int(database.execute(query).fetchall()[0][0])
-
-            before = used()
-            tables = database.execute("select schema_name, table_name from duckdb_tables()")
-            for schema, name in tables.fetchall():
-                if name.startswith(kept_prefix("ga4")):
-                    database.execute(f"drop table {schema}.{name}")
-            return before - used(), used()
+    def bytes_in_use(self) -> int:
+        with duckdb.connect(self.warehouse, read_only=True) as database:
+            query = "select used_blocks * block_size from pragma_database_size()"
+            return int(database.execute(query).fetchall()[0][0])
 
     def _command(self, *words: object) -> list[object]:
         return [sys.executable, "-m", "latehits", *words, "--config", self.config]

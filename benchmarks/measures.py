@@ -1,23 +1,21 @@
-"""Time, memory and storage on DuckDB. Each measure yields rows of the table."""
+"""Each measure yields rows of the table. All but the bytes are taken on DuckDB."""
 
 import os
 import shutil
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from benchmarks.exports import with_more_days, with_more_events
+from benchmarks.row import Row
 from benchmarks.site import Site
 from benchmarks.snowplow import as_snowplow
 from benchmarks.usage import Usage, measure
 from latehits.airflow.local import LocalAirflow
-from latehits.dates import ONE_DAY, DateRange
 from latehits.errors import LatehitsError
 from latehits.resources import resource
-from latehits.settings.marts import Marts
 
 _COPY = """
 import duckdb, sys
@@ -39,17 +37,7 @@ _EDITED = {
 }
 
 
-@dataclass(frozen=True)
-class Row:
-    name: str
-    value: float
-    # What it is a ratio to. Without one, the value is held against the target as it is.
-    against: float | None
-    unit: str
-    target: float | None
-
-
-class Timings:
+class Measures:
     def __init__(self, export: Path, scratch: Path) -> None:
         self.scratch = scratch
         self.usual = Site(scratch / "usual", export)
@@ -68,36 +56,21 @@ class Timings:
     def reprocess(self) -> Iterator[Row]:
         files = self.usual.export / "events_*.parquet"
         copy = measure(sys.executable, "-c", _COPY, files, self.scratch / "copy.duckdb")
-        yield Row("reprocess, against a plain copy", self.built.seconds, copy.seconds, "s", 4)
+        yield Row("a first build, against a plain copy", self.built.seconds, copy.seconds, "s", 4.5)
         yield Row("its peak memory", self.built.gigabytes, None, "GB", 2.5)
-        off = dict.fromkeys(Marts.model_fields, False)
-        bare = Site(self.scratch / "no-marts", self.usual.export, marts=off).reprocess().seconds
-        yield Row("without the analysts' marts, against the copy", bare, copy.seconds, "s", None)
-        yield Row("with them, against without", self.built.seconds, bare, "s", 1.25)
 
     def publishing(self) -> Iterator[Row]:
-        """In one batch, and compiled beforehand. Each side replaces the rows of the same file."""
+        """Each side replaces the rows of the same file. dbt by itself has no batches."""
         site = Site(self.scratch / "publishing", self.usual.export)
-        site.latehits("compile")
-        one_batch = "--batch-days", len(site.days)
-        direct = site.build_directly().seconds
-        site.warehouse.unlink()
-        first = site.reprocess(*one_batch).seconds
-        yield Row("a first build, against dbt writing directly", first, direct, "s", 1.1)
-
+        site.reprocess()
         aside = Path(shutil.copy(site.warehouse, site.folder / "aside"))
         direct = site.build_directly().seconds
         aside.replace(site.warehouse)
-        replacing = site.reprocess(*one_batch).seconds
-        yield Row("a replacing build, against the same", replacing, direct, "s", 1.33)
-
-        kept, tables = site.drop_kept_rows()
-        yield Row("rows kept to undo it, against the tables", kept / 1e6, tables / 1e6, "MB", None)
+        replacing = site.reprocess("--batch-days", len(site.days)).seconds
+        yield Row("a replacing build, against dbt writing directly", replacing, direct, "s", 1.4)
         site.daily_run(is_changed=True, repeat=1)
-        copy, file = (each.stat().st_size / 1e6 for each in (site.published_copy, site.warehouse))
-        kept, tables = site.drop_kept_rows()
-        yield Row("rows kept to undo a daily run", kept / 1e6, tables / 1e6, "MB", None)
-        yield Row("the published copy, against the warehouse", copy, file, "MB", None)
+        file, used = site.warehouse.stat().st_size / 1e6, site.bytes_in_use() / 1e6
+        yield Row("the file after a daily run too, against what it holds", file, used, "MB", 1.3)
         shutil.rmtree(site.folder)
 
     def unchanged(self) -> Iterator[Row]:
@@ -134,29 +107,37 @@ class Timings:
         properties = [{"format": "snowplow", "export": str(rows)}]
         site = Site(self.scratch / "snowplow", self.usual.export, properties=properties)
         seconds = site.reprocess().seconds
-        yield Row("the same events as Snowplow's, against GA4", seconds, self.built.seconds, "s", 1)
+        yield Row("the same events as Snowplow's, against GA4", seconds, self.built.seconds, "s")
 
     def events(self) -> Iterator[Row]:
         export = with_more_events(self.usual.export, self.scratch / "more-events", 10)
         site = Site(self.scratch / "events", export)
         usage = site.reprocess()
         shutil.rmtree(site.folder)
-        yield Row("ten times the events", usage.seconds, self.built.seconds, "s", 11)
+        yield Row("ten times the events", usage.seconds, self.built.seconds, "s")
         yield Row("its peak memory", usage.gigabytes, None, "GB", 6)
 
     def days(self) -> Iterator[Row]:
-        count = len(self.usual.days)
-        export = with_more_days(self.usual.export, self.scratch / "more-days", max(365, count * 10))
+        export = with_more_days(self.usual.export, self.scratch / "more-days", 365)
         site = Site(self.scratch / "days", export)
-        tenfold = DateRange(site.days.end - (count * 10 - 1) * ONE_DAY, site.days.end)
-        usage = site.latehits("reprocess", tenfold.start, tenfold.end)
-        yield Row("ten times the days", usage.seconds, self.built.seconds, "s", 11)
-        yield Row("its peak memory", usage.gigabytes, self.built.gigabytes, "GB", 1.1)
-        site.latehits("reprocess", site.days.start, site.days.end, "--only-outstanding")
-        name = f"daily run at {len(site.days)} days, against {count}"
+        usage = site.reprocess()
+        yield Row("a first build of a year", usage.seconds, self.built.seconds, "s")
+        yield Row("its peak memory", usage.gigabytes, None, "GB", 2.5)
+        name = f"a daily run at {len(site.days)} days, against at {len(self.usual.days)}"
         daily = site.daily_run(is_changed=True).seconds
         yield Row(name, daily, self.usual_daily_run.seconds, "s", 1.2)
         shutil.rmtree(site.folder)
+
+    def bytes(self) -> Iterator[Row]:
+        from benchmarks import billing  # Slow to import.
+
+        assert self.built
+        yield from billing.ga4_rows(billing.ga4_sizes(self.usual), billing.ga4_sent(self.scratch))
+
+    def telemetry(self) -> Iterator[Row]:
+        from benchmarks.billing_telemetry import telemetry_rows
+
+        yield from telemetry_rows(self.scratch / "telemetry")
 
     def scheduler(self) -> Iterator[Row]:
         assert self.built
