@@ -237,6 +237,10 @@ class History:
         finally:
             # With a run in between, one that is undone may leave a newer shard to be loaded again.
             self.undone |= set() if run_id else before - self.staged_versions()
+            # What a dropped table had held was loaded before the run, so runs may heal it.
+            self.undone -= {
+                e.fingerprint for e in self.pipeline().state().loads if e.definition == LOST
+            }
             self.note_what_has_expired()
 
     def note_what_has_expired(self):
