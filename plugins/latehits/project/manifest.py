@@ -1,10 +1,11 @@
 """Condenses dbt's manifest.json into a `Graph`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from pathlib import PurePath
 from typing import Any
 
+from latehits.errors import BadInput
 from latehits.plan.graph import DataTest, Graph, Model, Shape
 from latehits.project import outside
 from latehits.project.definitions import (
@@ -94,7 +95,7 @@ def graph_of(
             date_column=_window(node).get("date_column"),
             earlier=reach(node, "earlier"),
             later=reach(node, "later"),
-            for_parents=_window(node).get("for_parents", {}),
+            for_parents=_shorter_reaches(node, parents(node)),
             definition=definition,
             parts=parts,
             former_definition=None if is_bundled else format_1_digest(node, manifest),
@@ -192,6 +193,21 @@ def _is_inlined(node: Node) -> bool:
 def _window(node: Node) -> Mapping[str, Any]:
     window: Mapping[str, Any] = node["config"]["meta"].get("window", {})
     return window
+
+
+def _shorter_reaches(node: Node, parents: Collection[str]) -> dict[str, dict[str, int]]:
+    """A longer one would write dates for which the model has not read enough."""
+    window = _window(node)
+    for name, reach in window.get("for_parents", {}).items():
+        allowed = [
+            (side, days) for side in ("earlier", "later") for days in range(window[side] + 1)
+        ]
+        if name not in parents or not all(each in allowed for each in reach.items()):
+            raise BadInput(
+                f"{node['name']}: for_parents cannot take {name}: {reach}. Name a parent, with an"
+                " `earlier` or a `later` that is no longer than the model's own."
+            )
+    return dict(window.get("for_parents", {}))
 
 
 def _level(test: Node) -> str:
