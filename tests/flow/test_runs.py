@@ -81,6 +81,12 @@ def test_a_table_of_all_history_becomes_a_view_only_with_all_its_totals_and_undo
     assert users not in history.warehouse.views and history.warehouse.data[users] == before
 
 
+def test_a_table_gives_way_to_a_view_of_the_same_sql(history):
+    history.project.change("users", shape="view", spans_history=True)
+    daily(history)
+    assert Place("main", "users") in history.warehouse.views
+
+
 def test_a_view_that_has_become_a_table_is_a_view_again_after_an_undo(history):
     lifetime = Place("main", "lifetime")
     history.project.change("lifetime", shape="whole", spans_history=False)

@@ -86,6 +86,8 @@ def _targets_of_format_1(state: State, days: list[DayRow]) -> dict[str, dict[dat
 
 def _definition(model: Model, hashes: Mapping[str, str]) -> str | None:
     # Every run rebuilt the whole tables and the views, and kept no hash of them.
+    if model.shape == "view" and not model.is_direct:  # Or its query would never be replaced.
+        return _EARLIER
     known = hashes.get(model.name, None if model.shape in ("dated", "seed") else model.definition)
     return model.definition if known and known == model.former_definition else known
 

@@ -126,11 +126,7 @@ class Model:
         return Input(source.name, source.earlier + reach["earlier"], source.later + reach["later"])
 
     def as_view(self) -> "Model":
-        if self.shape != "whole":
-            return replace(self, shape="view")
-        # Under another definition, so that it replaces a table of the same SQL.
-        definition = f"{self.definition}-view"
-        return replace(self, shape="view", is_view_of_history=True, definition=definition)
+        return replace(self, shape="view", is_view_of_history=self.shape == "whole")
 
     @property
     def fails_alone(self) -> bool:

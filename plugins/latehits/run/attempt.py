@@ -64,8 +64,9 @@ class Attempting:
             return
         self.published += [each.name for each in models]
         publishing = Publishing(self.pipeline, self.state, self.record.run_id)
+        views = {place for place, is_view in building.present().items() if is_view}
         for model in (each for each in models if each.name in building.drafts.tables):
-            if swap := self._swap(model):
+            if swap := self._swap(model, is_view_now=model.place in views):
                 publishing.swap(model.name, swap)
 
         names = {name for each in models for name in (each.name, each.output)}
@@ -118,7 +119,7 @@ class Attempting:
                 )
         return targets
 
-    def _swap(self, model: Model) -> Swap | None:
+    def _swap(self, model: Model, *, is_view_now: bool) -> Swap | None:
         building, before = self.building, self.state.facts.stored(_written_table(model))
         granted = before.grants if before else {}
         swap = Swap(
@@ -130,10 +131,8 @@ class Attempting:
             columns=model.columns,
         )
         if model.shape == "view":
-            targets = self.state.targets[model.name].values()
-            is_same = granted == model.grants and model.definition in [
-                t.definition for t in targets
-            ]
+            built_with = [each.definition for each in self.state.targets[model.name].values()]
+            is_same = is_view_now and granted == model.grants and model.definition in built_with
             return None if is_same else replace(swap, view_sql=building.query_of_view(model))
         dates = building.plan.writes(model)
         return swap if dates is None else replace(swap, date_column=model.date_column, dates=dates)

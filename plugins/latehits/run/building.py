@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -147,7 +147,8 @@ class Building:
         """A retry of this run takes up the others."""
         return [place for name, place in self.drafts.tables.items() if name not in self._passed]
 
-    def present(self) -> Collection[Place]:
+    def present(self) -> dict[Place, bool]:
+        """What the warehouse has, and whether each is a view."""
         schemas = {self.warehouse.work_schema, *(m.schema for m in self.plan.graph.models.values())}
         return self.warehouse.tables(schemas)
 
