@@ -311,9 +311,8 @@ class History:
         """What a reader may count on at any moment."""
         tables, status = self.tables(), status_of(self.pipeline())
         # A run that is between two batches, or was killed there, has put some dates off.
-        is_behind = any(
-            t.owed_to for name in ("facts", "users") for t in status.state.targets[name].values()
-        )
+        own = (name for name in tables if not self.project.specs[name].is_custom)
+        is_behind = any(t.owed_to for name in own for t in status.state.targets[name].values())
         staged = {row[:3] for rows in tables["staging"].values() for row in rows}
         for name, table in tables.items():
             seen = {row[:3] for rows in table.values() for row in rows}
