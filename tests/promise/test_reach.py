@@ -1,7 +1,7 @@
 """Each model's reach is as long as it must be: a late day arrives amid data on every edge."""
 
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date
 
 import pytest
@@ -91,7 +91,7 @@ def test_no_reach_can_be_a_day_shorter(built, after_late_day):
 
     def shrunk(model, side):
         def change(project):
-            given = {name: value for name, value in vars(project).items() if name != "compiled"}
+            given = {each.name: getattr(project, each.name) for each in fields(project)}
             return ShrunkProject(**given, model=model, side=side)
 
         return change
