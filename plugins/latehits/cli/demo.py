@@ -60,6 +60,9 @@ def run_demo(given: Target, folder: Path, *, data_only: bool, ui_port: int | Non
         say(f"Wrote the demo data and {target.config}.")
         return
     airflow = LocalAirflow(folder / "airflow", folder / "latehits.yml", user="demo")
+    # The scheduler loads this once, and the tasks that it forks then start a second sooner.
+    (airflow.home / "plugins").mkdir(parents=True, exist_ok=True)
+    (airflow.home / "plugins/preload.py").write_text("import latehits.airflow.dags\n")
     with working("Setting up dbt and Airflow"), ThreadPoolExecutor() as pool:
         migrated = pool.submit(airflow.migrate)
         target.pipeline().project.compile()
