@@ -18,8 +18,8 @@ def _giving(value):
 
 
 date_window = window_of = _giving(SimpleNamespace(reads=_DATES, writes=_DATES))
-ga4_export = telemetry_export = fallback_versions = _giving(_QUERY)
-arrival_days = _giving(_DATES)
+ga4_export = with_params_indexed = telemetry_export = fallback_versions = _giving(_QUERY)
+arrival_days = in_written_months = _giving(_DATES)
 telemetry_settings = _giving(
     SimpleNamespace(metrics=[], created_at_unit="", max_days_early=1, max_days_late=1)
 )
@@ -42,4 +42,3 @@ with_entities = _giving(_QUERY)
 over_span = _giving("over (order by event_date)")
 all_history = streamed = select_custom_columns = _giving("")
 reads_all_history = _giving("")
-dbt = SimpleNamespace(date_trunc=_giving("created_date"))

@@ -13,7 +13,9 @@ with spans as (
         {%- endfor %}
     from {{ ref('int_ga4__session_spans') }}
     where event_date {{ window.reads }}
-    window later_spans as (partition by session_key order by event_date rows between 1 following and unbounded following)
+    window later_spans as (
+        partition by session_key order by event_date rows between 1 following and unbounded following
+    )
 )
 
 select
