@@ -41,4 +41,4 @@ arrived_parts = _giving([{"property_id": "", "rows": _QUERY, "settings": _STREAM
 with_entities = _giving(_QUERY)
 over_span = _giving("over (order by event_date)")
 all_history = streamed = select_custom_columns = _giving("")
-reads_all_history = _giving("")
+reads_all_history = join_ad_sessions = _giving("")

@@ -53,9 +53,9 @@ conversions as (
     qualify row_number() over (
         partition by conversions.event_key
         order by
-            if(sessions.session_key = conversions.session_key, 0, 1),
+            if(sessions.session_key = conversions.session_key, 0, 1) asc,
             sessions.session_started_at desc,
-            sessions.session_key
+            sessions.session_key asc
     ) = 1
 ),
 
@@ -77,8 +77,9 @@ touches as (
         conversions.is_repeat,
         conversions.is_bot,
         conversions.is_internal,
-        greatest(coalesce({{ dbt.datediff('sessions.session_started_at', 'conversions.event_at', 'microsecond') }}, 0), 0)
-            / 86400000000 as days_before
+        greatest(
+            coalesce({{ dbt.datediff('sessions.session_started_at', 'conversions.event_at', 'microsecond') }}, 0), 0
+        ) / 86400000000 as days_before
     from conversions
     left join sessions on conversions.user_key = sessions.user_key and ({{ is_touch }})
     {{ join_ad_sessions('sessions', window.reads) }}
@@ -92,7 +93,7 @@ touches as (
 paths as (
     select
         *,
-        row_number() over (partition by event_key order by days_before desc, session_key) as touch_number,
+        row_number() over (partition by event_key order by days_before desc, session_key asc) as touch_number,
         count(*) over (partition by event_key) as touch_count,
         -- Relative to the latest touch, so never all zero, and whole, so that its sum is the same in any order.
         cast(round(1e12 * pow(
