@@ -97,10 +97,18 @@ def test_no_reach_can_be_a_day_shorter(built, after_late_day):
         return change
 
     unnoticed = [each for each in reaches if each[0] not in after_late_day(shrunk(*each))]
-    # Only a month's 31st day is that far from its row, and these days hold none.
-    # Nor do they span nine weeks, as those of tests/tracking/test_breaks.py do.
-    monthly = {("fct_active_users", "earlier"), ("int_user_months", "earlier")}
-    assert set(unnoticed) == {*monthly, ("int_tracking__rates", "later")}
+    assert set(unnoticed) == {
+        # Only a month's 31st day is that far from its row, and these days hold none.
+        ("fct_active_users", "earlier"),
+        ("int_user_months", "earlier"),
+        # Nor do they span nine weeks, as those of tests/tracking/test_breaks.py do.
+        ("int_tracking__rates", "later"),
+        # Nor do they hold an app store's event and the app's own on either side of midnight.
+        ("int_ga4__transactions", "earlier"),
+        ("int_ga4__transactions", "later"),
+        # Its parents' longer reach rewrites the dates that the late day's orders alter.
+        ("int_campaign_outcomes", "earlier"),
+    }
 
 
 def test_dbt_by_hand_writes_the_dates_that_the_planner_would(built, tmp_path):
