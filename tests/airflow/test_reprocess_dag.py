@@ -15,7 +15,7 @@ from tests.support.events import damage
 from tests.support.orders import ago
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("reprocess_dag")]
-ERROR = "Runtime Error in model stg_ga4__events"
+ERROR = "as Parquet or as JSON"
 REASON = 'it\'s {{ 7 * 7 }}; $(true) -- "late"'
 HISTORY = {"start_date": f"{ago(10):%Y%m%d}", "end_date": str(ago(5)), "batch_days": 2}
 
@@ -70,8 +70,7 @@ def test_a_failed_middle_batch_stops_the_run_and_opens_one_incident(site, airflo
     attempts = site.rows("select start_date, status, reason from ops_batches order by started_at")
     assert [tuple(row.values()) for row in attempts] == [
         (ago(10), "succeeded", REASON),
-        (ago(8), "failed", REASON),
-        (ago(8), "failed", REASON),
+        (ago(8), "failed", REASON),  # A retry would meet the same file.
         (ago(8), "succeeded", REASON),  # What the first batch had put off.
     ]
     assert site.rows("select max(event_date) as last from stg_ga4__events") == [{"last": ago(9)}]
